@@ -1,0 +1,4 @@
+add_subdirectory(support)
+
+add_library(lazuli_cores STATIC common/memory.cpp)
+target_link_libraries(lazuli_cores PUBLIC lazuli_support)

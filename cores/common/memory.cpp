@@ -1,0 +1,121 @@
+#include "cores/common/memory.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+
+namespace lazuli {
+namespace {
+
+constexpr std::size_t arena_size = std::size_t{2} << 20;
+
+/// Calls `visit(offset, piece)` for each part of `data` that lies within one frame.
+template <class Byte, class Visit>
+void by_frames(u64 offset, std::span<Byte> data, Visit visit) {
+  while (!data.empty()) {
+    const auto size = std::min<std::size_t>(data.size(), frame_size - offset % frame_size);
+    visit(offset, data.first(size));
+    offset += size;
+    data = data.subspan(size);
+  }
+}
+
+}  // namespace
+
+FramePool::FramePool() {
+  Frame& frame = fresh();
+  std::memset(frame.bytes, 0, frame_size);
+  frame.owners = 2;  // Always shared, and never counted.
+}
+
+Frame& FramePool::fresh() {
+  if (!free_.empty()) {
+    Frame& frame = *free_.back();
+    free_.pop_back();
+    return frame;
+  }
+  if (unused_.empty()) {
+    auto* arena = static_cast<u8*>(std::aligned_alloc(arena_size, arena_size));
+    if (arena == nullptr) throw std::bad_alloc();
+    // Small jobs fit the first arena, and should not pay for a huge page.
+    if (!arenas_.empty()) madvise(arena, arena_size, MADV_HUGEPAGE);
+    arenas_.emplace_back(arena, std::free);
+    unused_ = {arena, arena_size};
+  }
+  frames_.push_back({.bytes = unused_.data()});
+  unused_ = unused_.subspan(frame_size);
+  return frames_.back();
+}
+
+Frame& FramePool::copy(const Frame& original) {
+  Frame& frame = fresh();
+  std::memcpy(frame.bytes, original.bytes, frame_size);
+  frame.owners = 1;
+  return frame;
+}
+
+void FramePool::release(Frame& frame) {
+  if (&frame == &zero() || --frame.owners > 0) return;
+  frame.announce_write(0, frame_size);
+  free_.push_back(&frame);
+}
+
+Memory::Memory(FramePool& pool, u64 size)
+    : pool_(pool),
+      zero_(&pool.zero()),
+      size_(size),
+      leaves_((size + frame_size * leaf_frames - 1) / (frame_size * leaf_frames)) {}
+
+Memory::~Memory() {
+  for (const auto& leaf : leaves_) {
+    if (!leaf) continue;
+    for (Frame* frame : *leaf) pool_.release(*frame);
+  }
+}
+
+Frame& Memory::replace(u64 offset, Frame& successor) {
+  auto& leaf = leaves_[offset >> (frame_bits + leaf_bits)];
+  if (!leaf) {
+    leaf = std::make_unique<Leaf>();
+    leaf->fill(zero_);
+  }
+  Frame*& slot = (*leaf)[(offset >> frame_bits) % leaf_frames];
+  pool_.release(*slot);
+  slot = &successor;
+  if (on_replace) on_replace(offset - offset % frame_size);
+  return successor;
+}
+
+void Memory::read(u64 offset, std::span<u8> data) const {
+  by_frames(offset, data, [this](u64 at, std::span<u8> piece) {
+    std::memcpy(piece.data(), frame(at).bytes + at % frame_size, piece.size());
+  });
+}
+
+void Memory::write(u64 offset, std::span<const u8> data) {
+  by_frames(offset, data, [this](u64 at, std::span<const u8> piece) {
+    const auto within = static_cast<u32>(at % frame_size);
+    if (std::memcmp(frame(at).bytes + within, piece.data(), piece.size()) == 0) return;
+    const Frame& target = writable_frame(at);
+    target.announce_write(within, static_cast<u32>(piece.size()));
+    std::memcpy(target.bytes + within, piece.data(), piece.size());
+  });
+}
+
+void Memory::share(const Memory& image) {
+  const std::size_t leaves = std::min(leaves_.size(), image.leaves_.size());
+  for (std::size_t leaf = 0; leaf < leaves; ++leaf) {
+    if (!image.leaves_[leaf]) continue;
+    for (std::size_t index = 0; index < leaf_frames; ++index) {
+      Frame* frame = (*image.leaves_[leaf])[index];
+      if (frame == zero_) continue;
+      ++frame->owners;
+      replace((leaf * leaf_frames + index) * frame_size, *frame);
+    }
+  }
+}
+
+}  // namespace lazuli

@@ -1,0 +1,61 @@
+// The PPC440 core, as a chip or a test sees it.
+#pragma once
+
+#include <memory>
+
+#include "cores/common/core.hpp"
+#include "cores/common/memory_port.hpp"
+#include "cores/ppc/ppc440/settings.hpp"
+
+namespace lazuli::ppc440 {
+
+/// Level-sensitive interrupt inputs.
+enum class Input : u8 { external, critical };
+
+/// What DBCR0[RST] or the watchdog asks for, numbered as in those registers.
+enum class ResetRequest : u8 { none, core, chip, system };
+
+/// Events since the core was made, for the chip's performance counters. Zero in functional mode.
+struct Events {
+  u64 fp_arithmetic = 0;
+  u64 fp_load_store = 0;
+  u64 l1i_misses = 0;
+  u64 l1d_misses = 0;
+};
+
+class Ppc440 : public Core {
+ public:
+  virtual void set_input(Input input, bool level, Cycle time) = 0;
+
+  /// A core that asks for a reset stops, and stays stopped until `start`.
+  [[nodiscard]] virtual ResetRequest reset_request() const = 0;
+
+  /// True after a machine check with MSR[ME] clear. The core stays stopped until `start`.
+  [[nodiscard]] virtual bool checkstopped() const = 0;
+
+  /// Also exact inside `MemoryPort::device`.
+  [[nodiscard]] virtual Events events() const = 0;
+};
+
+/// Makes cores that share settings, translations and remembered timing. One serves a whole
+/// machine. Destroy the cores first, then the factory, then the FramePool.
+class Factory {
+ public:
+  Factory(const Settings& settings, const Execution& execution);
+  Factory(const Factory&) = delete;
+  Factory& operator=(const Factory&) = delete;
+  ~Factory();
+
+  /// `pir` is what the core's PIR register reads.
+  std::unique_ptr<Ppc440> make_core(MemoryPort& port, u32 pir);
+
+  /// The translator's own counters. They depend on the engine, so they belong under `host`.
+  void report(StatisticsSink& sink) const;
+
+  struct Shared;
+
+ private:
+  std::unique_ptr<Shared> shared_;
+};
+
+}  // namespace lazuli::ppc440
