@@ -1,0 +1,68 @@
+find_package(Catch2 2.13 REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(Catch)
+find_program(LAZULI_GUEST_CC powerpc-linux-gnu-gcc REQUIRED)
+find_program(LAZULI_GUEST_CXX powerpc-linux-gnu-g++ REQUIRED)
+
+add_subdirectory(support)
+
+# lazuli_test(NAME SOURCES ... [LIBRARIES ...] [GUESTS ...] [SYSTEMC] [RUNS_LAZULI])
+#
+# Builds the Catch2 program NAME. CTest runs each of its cases in a process of its own, labelled
+# with the folder below tests/. SYSTEMC is for programs that link SystemC, RUNS_LAZULI for those
+# that call run_lazuli, and GUESTS lists targets made by lazuli_guest. The sources may use
+# LAZULI_GUEST_DIR, where this folder's guests are, and LAZULI_TEST_DIR, this source folder.
+function(lazuli_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SYSTEMC;RUNS_LAZULI" "" "SOURCES;LIBRARIES;GUESTS")
+  add_executable(${name} ${arg_SOURCES} $<TARGET_OBJECTS:lazuli_test_seed>)
+  if(arg_SYSTEMC)
+    target_sources(${name} PRIVATE $<TARGET_OBJECTS:lazuli_test_sc_main>)
+  endif()
+  target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain rapidcheck lazuli_test_support
+                                        ${arg_LIBRARIES})
+  target_compile_definitions(${name} PRIVATE LAZULI_GUEST_DIR="${CMAKE_CURRENT_BINARY_DIR}/guests"
+                                             LAZULI_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  if(arg_RUNS_LAZULI)
+    add_dependencies(${name} lazuli)
+  endif()
+  if(arg_GUESTS)
+    add_dependencies(${name} ${arg_GUESTS})
+  endif()
+  file(RELATIVE_PATH label ${PROJECT_SOURCE_DIR}/tests ${CMAKE_CURRENT_SOURCE_DIR})
+  catch_discover_tests(${name} TEST_PREFIX "${label}: " PROPERTIES LABELS ${label} TIMEOUT 600)
+endfunction()
+
+# lazuli_guest(NAME SOURCES ... [FLAGS ...] [LIBRARIES ...] [DEPENDS ...] [COMPILER PATH] [BARE])
+#
+# Cross-compiles guests/NAME in the current build folder, as the target NAME. It is linked with the
+# static C library, or with nothing if BARE. A .cpp among the sources selects the C++ compiler.
+function(lazuli_guest name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "BARE" "COMPILER" "SOURCES;FLAGS;LIBRARIES;DEPENDS")
+  if(NOT arg_COMPILER)
+    set(arg_COMPILER ${LAZULI_GUEST_CC})
+    if(arg_SOURCES MATCHES "\\.cpp(;|$)")
+      set(arg_COMPILER ${LAZULI_GUEST_CXX})
+    endif()
+  endif()
+  if(arg_BARE)
+    list(PREPEND arg_FLAGS -nostdlib -ffreestanding -fno-pie -Wl,--build-id=none,-z,noexecstack)
+  endif()
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/guests/${name})
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/guests)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${arg_COMPILER} -static -mcpu=440fp -O2 -Wall -Wextra -I${PROJECT_SOURCE_DIR}
+            -I${PROJECT_SOURCE_DIR}/firmware/include -MMD -MF ${output}.d ${arg_FLAGS}
+            ${arg_SOURCES} ${arg_LIBRARIES} -o ${output}
+    DEPENDS ${arg_SOURCES} ${arg_DEPENDS}
+    DEPFILE ${output}.d
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMENT "Cross-compiling ${name}"
+    VERBATIM)
+  add_custom_target(${name} ALL DEPENDS ${output})
+endfunction()
+
+foreach(folder cores models platforms tools firmware timing bench)
+  add_subdirectory(${folder})
+endforeach()
