@@ -1,0 +1,2 @@
+// Boot and exit, with nothing between.
+int main(void) { return 0; }
