@@ -1,0 +1,72 @@
+#include "models/base/scheduler.hpp"
+
+#include <algorithm>
+
+namespace lazuli {
+namespace {
+
+u64 period_of(u64 hertz) {
+  const u64 second = sc_core::sc_time(1, sc_core::SC_SEC).value();
+  return std::max<u64>(1, (second + hertz / 2) / hertz);
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const sc_core::sc_module_name& name, const Options& options)
+    : sc_module(name),
+      queue_(options.direct),
+      direct_(options.direct),
+      run_ahead_(options.direct ? options.run_ahead : 0),
+      period_(period_of(options.clock_hertz)),
+      last_kernel_cycle_(sc_core::sc_max_time().value() / period_ - 1) {
+  SC_HAS_PROCESS(Scheduler);
+  SC_METHOD(dispatch);
+  sensitive << wake_;
+}
+
+Scheduler::Outcome Scheduler::run(Cycle limit) {
+  limit_ = limit;
+  stopped_ = false;
+  arm();
+  // SystemC warns of a start that finds nothing to do, except for the one that elaborates.
+  if (queue_.next_time() < limit || !sc_core::sc_start_of_simulation_invoked()) sc_core::sc_start();
+  if (stopped_) return Outcome::stopped;
+  return queue_.next_time() == never ? Outcome::idle : Outcome::limit;
+}
+
+void Scheduler::stop() {
+  stopped_ = true;
+  window_end_ = 0;
+}
+
+void Scheduler::schedule(Event& event, Cycle time) {
+  const Cycle first = queue_.next_time();
+  queue_.set(event, std::max(time, now()));
+  if (!dispatching_ && queue_.next_time() != first) arm();
+}
+
+void Scheduler::dispatch() {
+  if (stopped_) return;
+  const Cycle kernel_now = cycles(sc_core::sc_time_stamp());
+  // A guest that sleeps for months outlasts SystemC's time, and then goes on without it.
+  const bool tied = kernel_now < last_kernel_cycle_ && run_ahead_ < last_kernel_cycle_;
+  window_end_ = tied ? std::min(limit_, kernel_now + run_ahead_ + 1) : limit_;
+  dispatching_ = true;
+  while (queue_.next_time() < window_end_) queue_.pop().fire();
+  dispatching_ = false;
+  arm();
+}
+
+void Scheduler::arm() {
+  wake_.cancel();
+  if (stopped_ || queue_.next_time() >= limit_) return;
+  const sc_core::sc_time due = duration(std::min(queue_.next_time(), last_kernel_cycle_));
+  const sc_core::sc_time& kernel_now = sc_core::sc_time_stamp();
+  wake_.notify(due > kernel_now ? due - kernel_now : sc_core::SC_ZERO_TIME);
+}
+
+Cycle Scheduler::now_from_outside() const {
+  return std::max(queue_.now(), cycles(sc_core::sc_time_stamp()));
+}
+
+}  // namespace lazuli
