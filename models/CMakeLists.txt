@@ -1,7 +1,25 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET GLOBAL systemc)
 
-add_library(lazuli_models STATIC base/event_queue.cpp base/scheduler.cpp)
+add_library(lazuli_models STATIC
+  base/bus.cpp
+  base/device.cpp
+  base/event_queue.cpp
+  base/scheduler.cpp
+  bgl/bic.cpp
+  bgl/chip.cpp
+  bgl/core_pair.cpp
+  bgl/core_port.cpp
+  bgl/counters.cpp
+  bgl/lockbox.cpp
+  bgl/memory_system.cpp
+  bgl/settings.cpp
+  bgl/test_interface.cpp
+  memory/bandwidth.cpp
+  memory/cache_tags.cpp
+  memory/prefetch_buffer.cpp
+  memory/settings.cpp
+  memory/shared_cache.cpp)
 target_link_libraries(lazuli_models PUBLIC lazuli_cores PkgConfig::SystemC)
 # Debian's SystemC is built as C++17, and refuses to link with code that claims anything else.
 target_compile_definitions(lazuli_models PUBLIC SC_CPLUSPLUS=201703L)

@@ -32,12 +32,13 @@ struct SharedCacheSettings {
   u64 ways = 8;
   u64 line = 128;
   u64 latency = 17;
+  u64 clock_ratio = 4;
   u64 banks = 2;
   u64 page = 1024;
   u64 page_miss_latency = 12;
   u64 bytes_per_cycle = 32;
   u64 prefetch_depth = 2;
-  u64 prefetch_buffers = 16;
+  u64 read_buffers = 16;
   u64 write_buffers = 4;
 
   void keys(KeyVisitor& visitor);

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "cores/ppc/ppc440/ppc440.hpp"
+#include "firmware/include/hw/bic.h"
+#include "models/base/device.hpp"
+
+namespace lazuli::bgl {
+
+/// The interrupt controller, as hw/bic.h lays it out.
+class Bic final : public Device {
+ public:
+  /// Called when one of a core's inputs changes.
+  using Output = std::function<void(u32 core, ppc440::Input input, bool level, Cycle time)>;
+
+  Bic(const sc_core::sc_module_name& name, Scheduler& scheduler, Cycle latency, Output output);
+
+  static std::span<const Register<Bic>> registers();
+
+  void raise(u32 group, u32 sources, Cycle time);
+  void report(StatisticsSink& sink) const;
+
+ private:
+  struct Group {
+    u32 status = 0;
+    std::array<u32, BGL_CORES> enabled{};
+
+    [[nodiscard]] u32 pending(u32 core) const { return status & enabled[core]; }
+  };
+  static constexpr u32 inputs = BGL_BIC_GROUPS / BGL_BIC_GROUPS_PER_INPUT;
+
+  Served serve(const Transfer& transfer) override {
+    return serve_register(*this, transfer, latency_);
+  }
+  void enable(u32 group, u32 core, u32 sources, Cycle time);
+  void update(u32 group, Cycle time);
+
+  Cycle latency_;
+  Output output_;
+  std::array<Group, BGL_BIC_GROUPS> groups_;
+  std::array<std::array<bool, inputs>, BGL_CORES> levels_{};
+  u64 interrupts_ = 0;
+};
+
+}  // namespace lazuli::bgl

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "models/base/bus.hpp"
+#include "models/bgl/core_pair.hpp"
+#include "models/bgl/memory_system.hpp"
+
+namespace lazuli::bgl {
+
+/// Joins a core to its chip. Everything it asks crosses the bus.
+class CorePort : public MemoryPort {
+ public:
+  CorePort(u32 core, Bus& bus, CorePair& cores) : core_(core), bus_(bus), cores_(cores) {}
+
+  Frame* frame(Address address) override;
+  Frame* writable_frame(Address address) override;
+  Cycle time_read(Address address, u32 size, ReadKind kind, Cycle now) override;
+  Cycle time_write(Address address, u32 size, Cycle now) override;
+  Reply device(DeviceAccess& access) final;
+
+ protected:
+  [[nodiscard]] u32 core() const { return core_; }
+
+ private:
+  [[nodiscard]] Requester requester(Cycle time, ReadKind kind = ReadKind::uncached) const;
+  Cycle time_transfer(tlm::tlm_command command, Address address, u32 size, const Requester& from);
+  Reply transfer(DeviceAccess& access);
+
+  u32 core_;
+  Bus& bus_;
+  CorePair& cores_;
+};
+
+/// The same, except that cache misses go straight to the memory system.
+class DirectCorePort final : public CorePort {
+ public:
+  DirectCorePort(u32 core, Bus& bus, CorePair& cores, MemorySystem& memory)
+      : CorePort(core, bus, cores), memory_(memory) {}
+
+  Frame* frame(Address address) override;
+  Frame* writable_frame(Address address) override;
+  Cycle time_read(Address address, u32 size, ReadKind kind, Cycle now) override;
+  Cycle time_write(Address address, u32 size, Cycle now) override;
+
+ private:
+  MemorySystem& memory_;
+};
+
+}  // namespace lazuli::bgl

@@ -1,0 +1,82 @@
+// Bandwidth limits, in whole numbers only: this code runs under the guest's rounding mode.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "cores/support/types.hpp"
+
+namespace lazuli {
+
+/// A span of time fine enough for rates such as three lines in sixteen cycles.
+using Ticks = u64;
+inline constexpr unsigned tick_bits = 12;
+
+/// How long `bytes` take at `rate` bytes in every `cycles` cycles.
+constexpr Ticks transfer_ticks(u64 bytes, u64 rate, u64 cycles = 1) {
+  return (((bytes * cycles) << tick_bits) + rate / 2) / rate;
+}
+
+/// How long it is from `now` to `time`; zero if that has passed.
+constexpr Cycle wait_until(Cycle time, Cycle now) { return std::max(time, now) - now; }
+
+/// Rounds a wait up to the clock of a unit that runs `ratio` times slower, a power of two.
+constexpr Cycle on_grid(Cycle wait, u64 ratio) { return (wait + ratio - 1) & ~(ratio - 1); }
+
+/// Serves one transfer at a time, in the order of asking.
+class Channel {
+ public:
+  /// Returns the whole cycles that the transfer must wait.
+  Cycle claim(Cycle now, Ticks length) {
+    const Ticks offered = now << tick_bits;
+    // As a signed difference, this stays right when the ticks wrap.
+    const auto wait = static_cast<Ticks>(std::max<i64>(0, static_cast<i64>(free_at_ - offered)));
+    free_at_ = offered + wait + length;
+    return wait >> tick_bits;
+  }
+
+  /// Starts no transfer before `length` after `from`.
+  void block(Cycle from, Ticks length) { claim(from + (length >> tick_bits), 0); }
+
+ private:
+  Ticks free_at_ = 0;
+};
+
+/// A channel shared by two cores that run whole quanta one after the other.
+///
+/// Serving them in the order of asking would give everything to the one that runs first. Instead
+/// each has a channel of its own, slowed to what the other left unused in the last epoch but never
+/// below one half. What they overdraw together in an epoch, both wait for in the next.
+class BandwidthLedger {
+ public:
+  /// `length` is that of one transfer. With a quantum of 1 there is just one channel.
+  BandwidthLedger(Ticks length, Cycle quantum);
+
+  /// Returns the whole cycles that the transfer must wait.
+  Cycle claim(u32 core, Cycle now) {
+    Account& account = accounts_[core & core_mask_];
+    if (now >= account.epoch_end) [[unlikely]]
+      open_epoch(core, now);
+    account.used += length_;
+    return account.channel.claim(now, account.length);
+  }
+
+ private:
+  struct Account {
+    Channel channel;
+    Ticks length = 0;
+    Cycle epoch_end = 0;
+    Ticks used = 0;
+    Ticks used_before = 0;
+  };
+
+  void open_epoch(u32 core, Cycle now);
+  [[nodiscard]] Ticks used_in_epoch_ending(const Account& account, Cycle end) const;
+
+  Ticks length_;
+  Cycle epoch_;
+  u32 core_mask_;
+  std::array<Account, 2> accounts_;
+};
+
+}  // namespace lazuli

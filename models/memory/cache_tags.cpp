@@ -1,0 +1,33 @@
+#include "models/memory/cache_tags.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace lazuli {
+
+CacheTags::CacheTags(u64 sets, u64 ways)
+    : set_mask_(ways == 0 ? 0 : static_cast<u32>(sets - 1)),
+      ways_(static_cast<u32>(ways)),
+      // Even a cache with no ways needs a tag for `touch` to return.
+      tags_(std::max<u64>(ways, 1)) {}
+
+void CacheTags::make_room(u32 line) {
+  const auto is_wanted = [line](Tag tag) { return (tag & ~flags) == tag_of(line); };
+  while (row_mask_ != set_mask_) {
+    const std::span<Tag> ways(row(line), ways_);
+    if (ways.back() == 0 || std::ranges::any_of(ways, is_wanted)) return;
+    unfold();
+  }
+}
+
+void CacheTags::unfold() {
+  const std::vector<Tag> old = std::exchange(tags_, std::vector<Tag>(2 * tags_.size()));
+  row_mask_ = 2 * row_mask_ + 1;
+  for (const Tag tag : old) {
+    if (tag == 0) continue;
+    Tag* const first = row(tag >> line_shift);
+    *std::find(first, first + ways_, 0) = tag;
+  }
+}
+
+}  // namespace lazuli

@@ -1,0 +1,76 @@
+#include "models/memory/prefetch_buffer.hpp"
+
+#include <bit>
+
+namespace lazuli {
+
+PrefetchBuffer::PrefetchBuffer(const PrefetchBufferSettings& settings, SharedCache& next, u32 core)
+    : next_(next),
+      core_(core),
+      line_bits_(std::countr_zero(settings.line)),
+      prefetch_depth_(static_cast<u32>(settings.prefetch_depth)),
+      mode_(settings.prefetch_mode()),
+      latency_(settings.latency),
+      clock_ratio_(settings.clock_ratio),
+      read_byte_(transfer_ticks(1, settings.read_bytes_per_cycle)),
+      write_byte_(transfer_ticks(1, settings.write_bytes_per_cycle)),
+      lines_(settings.size / settings.line / settings.ways, settings.ways),
+      history_(1, settings.history) {}
+
+Cycle PrefetchBuffer::miss(Address address, u32 size, Cycle now) {
+  ++counts_.misses;
+  const u32 line = line_of(address);
+  if (!starts_stream(line)) return pass_on(address, size, now);
+  const Cycle wait = on_grid(claim_read(now, size), clock_ratio_);
+  const Cycle delay = fetch(line, false, now + wait);
+  prefetch_after(line, now + wait);
+  return latency_ + wait + delay;
+}
+
+bool PrefetchBuffer::starts_stream(u32 line) {
+  if (mode_ != PrefetchMode::normal) return mode_ == PrefetchMode::optimistic;
+  const Missed* earlier = history_.find(line);
+  if (earlier == nullptr && line != 0) earlier = history_.find(line - 1);
+  if (earlier == nullptr) {
+    history_.insert(line);
+    return false;
+  }
+  history_.erase(*earlier);
+  return true;
+}
+
+[[gnu::flatten]] Cycle PrefetchBuffer::pass_on(Address address, u32 size, Cycle now) {
+  const Cycle wait = on_grid(claim_read(now, size), clock_ratio_);
+  return latency_ + wait + next_.read(core_, address, size, false, now + wait);
+}
+
+Cycle PrefetchBuffer::fetch(u32 line, bool unused, Cycle now) {
+  const Cycle delay = next_.read(core_, Address{line} << line_bits_, 1U << line_bits_, true, now);
+  lines_.insert(line) = {now + delay, unused};
+  return delay;
+}
+
+[[gnu::flatten]] void PrefetchBuffer::prefetch_after(u32 line, Cycle now) {
+  for (u32 ahead = line + 1; ahead <= line + prefetch_depth_; ++ahead) {
+    if (lines_.find(ahead) != nullptr) continue;
+    ++counts_.prefetches;
+    fetch(ahead, true, now);
+  }
+}
+
+void PrefetchBuffer::set_mode(PrefetchMode mode) {
+  mode_ = mode;
+  lines_.clear();
+  history_.clear();
+}
+
+void PrefetchBuffer::report(StatisticsSink& sink) const {
+  sink.counter("hits", counts_.hits);
+  sink.counter("misses", counts_.misses);
+  sink.counter("prefetches", counts_.prefetches);
+  sink.counter("uncached_reads", counts_.uncached_reads);
+  sink.counter("writes", counts_.writes);
+  sink.counter("snoop_hits", counts_.snoop_hits);
+}
+
+}  // namespace lazuli
