@@ -1,0 +1,39 @@
+find_package(PkgConfig REQUIRED)
+find_package(tomlplusplus 3 REQUIRED)
+pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/host/files/CMakeLists.txt)
+  add_subdirectory(host/files)
+endif()
+
+add_library(lazuli_platforms STATIC
+  bgl/boot_image.cpp
+  bgl/control_system.cpp
+  bgl/diagnosis.cpp
+  bgl/mailbox.cpp
+  bgl/platform.cpp
+  description/assignment.cpp
+  description/description.cpp
+  description/key_list.cpp
+  description/quantity.cpp
+  description/shape.cpp
+  host/data_files.cpp
+  host/host_console.cpp
+  host/host_memory.cpp
+  host/input_file.cpp
+  host/output_file.cpp
+  host/signals.cpp
+  host/systemc_kernel.cpp
+  image/elf_file.cpp
+  image/symbols.cpp
+  platform.cpp)
+target_link_libraries(lazuli_platforms
+  PUBLIC lazuli_cores
+  PRIVATE lazuli_models lazuli_file_service tomlplusplus::tomlplusplus PkgConfig::libelf)
+
+# The build folder is laid out like an installed tree.
+file(GLOB builtin_platforms CONFIGURE_DEPENDS builtin/*.toml)
+foreach(file IN LISTS builtin_platforms)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/share/lazuli/platforms/ COPYONLY)
+endforeach()
+install(FILES ${builtin_platforms} DESTINATION share/lazuli/platforms)

@@ -30,6 +30,10 @@ class KeyVisitor {
   virtual void number(const NumberKey& key, u64& value) = 0;
   virtual void flag(std::string_view name, std::string_view doc, bool& value) = 0;
   virtual void text(std::string_view name, std::string_view doc, std::string& value) = 0;
+  /// The name of a file, which a platform gives relative to itself.
+  virtual void file(std::string_view name, std::string_view doc, std::string& value) {
+    text(name, doc, value);
+  }
   virtual void enter(std::string_view table) = 0;
   virtual void leave() = 0;
 

@@ -40,6 +40,9 @@ class Scheduler : public sc_core::sc_module {
 
   [[nodiscard]] Cycle now() const { return dispatching_ ? queue_.now() : now_from_outside(); }
 
+  /// When the first pending event is due, or `never`.
+  [[nodiscard]] Cycle next_time() const { return queue_.next_time(); }
+
   /// For the event that is firing: before this cycle, nothing else needs a turn.
   [[nodiscard]] Cycle horizon() const { return std::min(queue_.next_time(), window_end_); }
 

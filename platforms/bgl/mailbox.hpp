@@ -1,0 +1,35 @@
+#pragma once
+
+#include "firmware/include/hw/bgl_mailbox.h"
+#include "models/bgl/chip.hpp"
+#include "platforms/host/file_service.hpp"
+
+namespace lazuli::bgl {
+
+/// One core's mailbox, reached through JTAG. Nothing in it is trusted.
+class Mailbox {
+ public:
+  Mailbox(Chip& chip, u32 node, u32 core) : chip_(chip), node_(node), core_(core) {}
+
+  [[nodiscard]] u32 command() const;
+  [[nodiscard]] BglFatal fatal() const;
+  [[nodiscard]] BglWaiting waiting() const;
+
+  /// Carries out any message but BGL_MESSAGE_FATAL, and replies at `now`.
+  void serve(Console& console, FileService& files, Cycle now);
+
+ private:
+  [[nodiscard]] i32 print(Console& console) const;
+  i32 file_call(FileService& files);
+
+  template <class Struct>
+  [[nodiscard]] Struct read(std::size_t offset) const;
+  void write(std::size_t offset, u32 word);
+  [[nodiscard]] Address address(std::size_t offset) const;
+
+  Chip& chip_;
+  u32 node_;
+  u32 core_;
+};
+
+}  // namespace lazuli::bgl

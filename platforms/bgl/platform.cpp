@@ -1,0 +1,51 @@
+#include "platforms/bgl/platform.hpp"
+
+#include <tuple>
+
+#include "cores/support/error.hpp"
+#include "platforms/bgl/control_system.hpp"
+
+namespace lazuli::bgl {
+
+void BootSettings::keys(KeyVisitor& visitor) {
+  visitor.file("firmware", "The boot loader, an ELF file that holds the reset vector", firmware);
+  visitor.file("kernel", "The ELF file that the boot loader starts", kernel);
+  visitor.number({.name = "epoch",
+                  .max = std::numeric_limits<i32>::max(),
+                  .doc = "The guest's date at reset, in seconds since 1970"},
+                 epoch);
+  visitor.number({.name = "random_seed",
+                  .max = std::numeric_limits<i64>::max(),
+                  .doc = "Seeds the random bytes that the kernel hands out"},
+                 random_seed);
+}
+
+void PartitionSettings::keys(KeyVisitor& visitor) {
+  visitor.text("shape", "Nodes along X, Y and Z. They are not connected, and each runs the program",
+               shape_text);
+}
+
+Shape PartitionSettings::shape() const {
+  // A torus coordinate is one byte. The largest machine built had 106,496 nodes.
+  return Shape(shape_text, {.axes = 3, .extent = 256, .nodes = 131'072});
+}
+
+std::unique_ptr<Machine> BglPlatform::build(const Job& job, HostConsole& console) const {
+  return make_control_system(settings_, job, console);
+}
+
+void BglPlatform::family_keys(KeyVisitor& visitor) {
+  visitor.table("partition", settings_.partition);
+  visitor.table("boot", settings_.boot);
+  visitor.table("node", settings_.node);
+}
+
+void BglPlatform::check() const {
+  std::ignore = settings_.partition.shape();
+  settings_.node.check();
+  if (settings_.node.clock > std::numeric_limits<u32>::max()) {
+    throw UserError("node.clock does not fit the personality's 32 bits; use at most 4294 MHz");
+  }
+}
+
+}  // namespace lazuli::bgl

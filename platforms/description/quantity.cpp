@@ -1,0 +1,106 @@
+#include "platforms/description/quantity.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <vector>
+
+#include "cores/support/error.hpp"
+
+namespace lazuli {
+namespace {
+
+struct Unit {
+  Quantity quantity;
+  std::string_view name;
+  u64 scale;
+};
+
+// Sizes have no KB or MB, which mean 1000 to some and 1024 to others.
+constexpr std::array units{
+    Unit{Quantity::bytes, "B", 1},
+    Unit{Quantity::bytes, "KiB", u64{1} << 10},
+    Unit{Quantity::bytes, "MiB", u64{1} << 20},
+    Unit{Quantity::bytes, "GiB", u64{1} << 30},
+    Unit{Quantity::cycles, "cycle", 1},
+    Unit{Quantity::cycles, "cycles", 1},
+    Unit{Quantity::hertz, "Hz", 1},
+    Unit{Quantity::hertz, "kHz", 1'000},
+    Unit{Quantity::hertz, "MHz", 1'000'000},
+    Unit{Quantity::hertz, "GHz", 1'000'000'000},
+    Unit{Quantity::bytes_per_second, "B/s", 1},
+    Unit{Quantity::bytes_per_second, "kB/s", 1'000},
+    Unit{Quantity::bytes_per_second, "MB/s", 1'000'000},
+    Unit{Quantity::bytes_per_second, "GB/s", 1'000'000'000},
+};
+
+std::string_view trim(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+[[noreturn]] void refuse(std::string_view text, Quantity quantity) {
+  std::vector<std::string_view> names;
+  for (const Unit& unit : units) {
+    if (unit.quantity == quantity) names.push_back(unit.name);
+  }
+  if (names.empty()) throw UserError("{:?} is not valid; write a whole number, 0 or more", text);
+  throw UserError("{:?} is not valid; write a number, 0 or more, and one of the units {}", text,
+                  fmt::join(names, ", "));
+}
+
+/// 0 if `quantity` has no such unit.
+u64 scale_of(std::string_view name, Quantity quantity) {
+  if (name.empty()) return 1;
+  const auto* found = std::ranges::find_if(
+      units, [&](const Unit& unit) { return unit.quantity == quantity && unit.name == name; });
+  return found == units.end() ? 0 : found->scale;
+}
+
+}  // namespace
+
+u64 parse_quantity(std::string_view text, Quantity quantity) {
+  text = trim(text);
+  const bool hex = text.starts_with("0x");
+  const std::string_view rest = text.substr(hex ? 2 : 0);
+  const std::string_view number =
+      rest.substr(0, rest.find_first_not_of(hex ? "0123456789abcdefABCDEF_" : "0123456789._"));
+  const u64 scale = scale_of(trim(rest.substr(number.size())), quantity);
+
+  // The digits are read as one integer and divided afterwards, so nothing is rounded.
+  std::string digits(number);
+  std::erase(digits, '_');
+  std::size_t decimals = 0;
+  if (const auto point = digits.find('.'); point != std::string::npos) {
+    digits.erase(point, 1);
+    decimals = digits.size() - point;
+  }
+  u64 mantissa = 0;
+  const char* end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, mantissa, hex ? 16 : 10);
+  if (scale == 0 || stop != end || error == std::errc::invalid_argument) refuse(text, quantity);
+
+  __uint128_t value = __uint128_t{mantissa} * scale;
+  for (; decimals > 0; --decimals, value /= 10) {
+    if (value % 10 != 0) throw UserError("{:?} does not come to a whole number; round it", text);
+  }
+  if (error != std::errc{} || value >> 64 != 0) {
+    throw UserError("{:?} is too large; use a number below 2^64", text);
+  }
+  return static_cast<u64>(value);
+}
+
+std::string format_quantity(u64 value, Quantity quantity) {
+  if (quantity == Quantity::cycles && value == 1) return "1 cycle";
+  const Unit* best = nullptr;
+  for (const Unit& unit : units) {
+    const bool fits = unit.scale == 1 || (value != 0 && value % unit.scale == 0);
+    if (unit.quantity == quantity && fits) best = &unit;
+  }
+  if (best == nullptr) return fmt::to_string(value);
+  return fmt::format("{} {}", value / best->scale, best->name);
+}
+
+}  // namespace lazuli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+namespace lazuli {
+
+/// The exit statuses that are not the guest's own.
+namespace status {
+inline constexpr int deadlock = 123;
+inline constexpr int cycle_limit = 124;
+inline constexpr int failure = 125;
+constexpr int from_signal(int signal) { return 128 + signal; }
+}  // namespace status
+
+/// How a job ended.
+struct Ending {
+  int status = 0;
+  /// One word, for the statistics.
+  std::string reason;
+  /// For the user. Empty if the guest ended by itself.
+  std::string message;
+};
+
+}  // namespace lazuli

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+
+#include "platforms/ending.hpp"
+#include "platforms/host/file_service.hpp"
+#include "platforms/host/output_file.hpp"
+
+namespace lazuli {
+
+/// A job's console on this process's standard streams. Lines of different nodes never mix.
+class HostConsole final : public Console {
+ public:
+  /// `label` puts the node's number before each line.
+  explicit HostConsole(bool label) : label_(label) {}
+
+  /// With one node, nothing needs to wait for the end of its line.
+  void set_nodes(u32 nodes) { hold_lines_ = nodes > 1; }
+
+  void write(u32 node, int stream, std::span<const u8> bytes) override;
+
+  /// Gives node 0 at most a line. The other nodes find the input empty.
+  std::size_t read(u32 node, std::span<u8> bytes) override;
+
+  /// Lets out the unfinished lines of a node, or of all.
+  void release(u32 node);
+  void release_all();
+
+  void flush();
+
+  /// Writes a message of the emulator's own to standard error, on a new line.
+  void say(std::string_view message);
+
+  /// Shows `text` until the next output, if standard error is a terminal.
+  void show_progress(std::string_view text);
+
+  /// Set once the streams can no longer be used, or a wait for input was interrupted.
+  [[nodiscard]] const std::optional<Ending>& failure() const { return failure_; }
+
+ private:
+  struct Stream {
+    OutputFile file;
+    /// The node whose line is unfinished.
+    std::optional<u32> open_line;
+  };
+
+  void emit(u32 node, int stream, std::string_view text);
+  void put(int stream, std::string_view text);
+  void erase_progress();
+  bool refill_input();
+  template <class Action>
+  void guarded(Action action);
+
+  bool label_;
+  bool hold_lines_ = false;
+  bool progress_shown_ = false;
+  std::array<Stream, 2> streams_{Stream{OutputFile(1)}, Stream{OutputFile(2)}};
+  int last_stream_ = 1;
+  /// Unfinished lines, by node and stream.
+  std::map<std::pair<u32, int>, std::string> held_;
+  std::string input_;
+  std::string_view unread_;
+  std::optional<Ending> failure_;
+};
+
+}  // namespace lazuli

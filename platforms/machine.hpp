@@ -1,0 +1,64 @@
+// A machine with a job loaded, as the tools see it whatever its family.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cores/common/core.hpp"
+#include "platforms/ending.hpp"
+#include "platforms/image/symbols.hpp"
+
+namespace lazuli {
+
+struct Job {
+  /// The program's path and its arguments. Empty if the kernel is all there is to run.
+  std::vector<std::string> command;
+  /// Each is NAME=VALUE.
+  std::vector<std::string> environment;
+  /// The only host folder that the guest can reach.
+  std::filesystem::path folder = ".";
+  Execution execution;
+};
+
+/// What does not change while a machine runs.
+struct MachineFacts {
+  u32 nodes = 1;
+  u32 cores_per_node = 1;
+  u64 clock_hertz = 1;
+  /// How far a core may run ahead of the others.
+  Cycle quantum = 1;
+  SymbolTable symbols;
+  /// The files that the images were read from.
+  std::vector<std::filesystem::path> images;
+};
+
+class Machine {
+ public:
+  virtual ~Machine() = default;
+
+  [[nodiscard]] virtual const MachineFacts& facts() const = 0;
+
+  /// Builds the next node and starts it at cycle 0. Call it `facts().nodes` times before anything
+  /// below; the caller has a turn in between because a large machine takes a while.
+  virtual void add_node() = 0;
+
+  /// When something next happens.
+  [[nodiscard]] virtual Cycle next_cycle() const = 0;
+
+  /// Runs everything that starts before `limit`, unless the job ends first. Where the limits fall
+  /// changes no result.
+  virtual std::optional<Ending> run(Cycle limit) = 0;
+
+  /// Ends every core's accounts at one cycle, no earlier than `time`, and returns that cycle.
+  virtual Cycle close_accounts(Cycle time) = 0;
+
+  [[nodiscard]] virtual Core& core(u32 node, u32 index) const = 0;
+  virtual void report_node(u32 node, StatisticsSink& sink) const = 0;
+
+  /// Counters that depend on the engine.
+  virtual void report_host(StatisticsSink& sink) const = 0;
+};
+
+}  // namespace lazuli

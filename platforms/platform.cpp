@@ -1,0 +1,45 @@
+#include "platforms/platform.hpp"
+
+#include "cores/support/error.hpp"
+#include "platforms/bgl/platform.hpp"
+#include "platforms/description/description.hpp"
+
+namespace lazuli {
+
+std::unique_ptr<Platform> Platform::load(const std::string& name,
+                                         const std::vector<Assignment>& overrides) {
+  Description description(name);
+  for (const Assignment& each : overrides) description.set(each);
+
+  const Assignment* family = description.find("family");
+  if (family != nullptr && family->value != "bgl") {
+    throw UserError("{}: unknown family {:?}; the only one is \"bgl\"", family->where,
+                    family->value);
+  }
+  std::unique_ptr<Platform> platform = std::make_unique<bgl::BglPlatform>();
+  description.apply(KeyList(*platform));
+  if (family == nullptr) {
+    throw UserError("{} describes no machine; begin it with a line such as extends = \"bgl-node\"",
+                    name);
+  }
+  try {
+    platform->check();
+  } catch (const UserError& error) {
+    throw UserError("platform {}: {}", name, error.what());
+  }
+  platform->files_ = description.files();
+  return platform;
+}
+
+void Platform::keys(KeyVisitor& visitor) {
+  visitor.text("family", "The kind of machine, which decides what other keys there are", family_);
+  visitor.text("description", "One line for the list of platforms", description_);
+  family_keys(visitor);
+}
+
+std::string Platform::to_toml() {
+  return fmt::format("# The version of this file's format.\nformat_version = {}\n{}",
+                     platform_format_version, KeyList(*this).to_toml());
+}
+
+}  // namespace lazuli
