@@ -1,0 +1,35 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+add_library(lazuli_trace STATIC
+  trace/convert.cpp
+  trace/format.cpp
+  trace/reader.cpp
+  trace/recorder.cpp
+  trace/writer.cpp)
+target_link_libraries(lazuli_trace PUBLIC lazuli_platforms PRIVATE PkgConfig::zstd)
+
+add_executable(lazuli
+  lazuli/command_line.cpp
+  lazuli/disasm_command.cpp
+  lazuli/failure.cpp
+  lazuli/main.cpp
+  lazuli/platforms_command.cpp
+  lazuli/run_command.cpp
+  lazuli/selection.cpp
+  lazuli/statistics.cpp
+  lazuli/trace_command.cpp)
+target_link_libraries(lazuli PRIVATE lazuli_trace CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(lazuli PRIVATE LAZULI_VERSION="${PROJECT_VERSION}")
+# It runs once, and CLI11 takes twice as long to compile with optimisation.
+set_source_files_properties(lazuli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+if(TARGET lazuli_firmware)
+  add_dependencies(lazuli lazuli_firmware)
+endif()
+
+install(TARGETS lazuli DESTINATION bin)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/lazuli)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+        DESTINATION share/doc/lazuli)

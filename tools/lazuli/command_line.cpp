@@ -1,0 +1,245 @@
+// The only file that knows CLI11.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "cores/support/error.hpp"
+#include "cores/support/nearest.hpp"
+#include "platforms/description/quantity.hpp"
+#include "tools/lazuli/commands.hpp"
+
+namespace lazuli {
+namespace {
+
+using Handler = std::function<void(const std::string&)>;
+
+/// An option with one value, which `handle` may refuse with a UserError. The last one given counts.
+CLI::Option* add(CLI::App& app, const std::string& name, const std::string& type,
+                 const std::string& help, const Handler& handle) {
+  const auto handle_each = [name, handle](const CLI::results_t& values) {
+    try {
+      for (const std::string& value : values) handle(value);
+    } catch (const UserError& error) {
+      throw UserError("{}: {}", name, error.what());
+    }
+    return true;
+  };
+  // Handled as it is met, so that --set and its short forms apply in the order given.
+  return app.add_option(name, handle_each, help)->type_name(type)->trigger_on_parse();
+}
+
+template <class Text>
+Handler store(Text& target) {
+  return [&target](const std::string& value) {
+    if (value.empty()) throw UserError("the value is empty; give one");
+    target = value;
+  };
+}
+
+template <class Number>
+Handler store_number(Number& target, Quantity quantity = Quantity::count) {
+  return [&target, quantity](const std::string& value) {
+    const u64 number = parse_quantity(value, quantity);
+    constexpr Number most = std::numeric_limits<Number>::max();
+    if (number > most) throw UserError("{} is too large; use at most {}", number, most);
+    target = static_cast<Number>(number);
+  };
+}
+
+template <class Enum>
+void add_choice(CLI::App& app, const std::string& name, const std::string& help, Enum& target,
+                const std::vector<std::string>& choices) {
+  add(app, name, fmt::to_string(fmt::join(choices, "|")), help,
+      [&target, choices](const std::string& value) {
+        const auto found = std::ranges::find(choices, value);
+        if (found == choices.end()) {
+          throw UserError("{:?} is unknown; use {}", value, fmt::join(choices, " or "));
+        }
+        target = static_cast<Enum>(found - choices.begin());
+      });
+}
+
+void add_overrides(CLI::App& app, std::vector<Assignment>& overrides) {
+  add(app, "--set", "KEY=VALUE", "Override a platform key",
+      [&overrides](const std::string& text) { overrides.push_back(parse_override(text)); });
+  const auto alias = [&](const char* name, const char* type, const char* key, const char* help) {
+    add(app, name, type, fmt::format("{} (key {})", help, key),
+        [&overrides, name, key](const std::string& value) {
+          overrides.push_back({.key = key, .value = value, .where = name});
+        });
+  };
+  alias("--shape", "XxYxZ", "partition.shape", "Size of the partition");
+  alias("--kernel", "FILE", "boot.kernel", "An ELF kernel or bare-metal program");
+  alias("--firmware", "FILE", "boot.firmware", "An ELF boot loader");
+  alias("--quantum", "N", "node.quantum", "Cycles a core may run ahead; 1 is lockstep");
+}
+
+void set_variable(std::vector<std::string>& environment, const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos) {
+    throw UserError("{:?} is not valid; write NAME=VALUE", text);
+  }
+  const std::string prefix = text.substr(0, equals + 1);
+  std::erase_if(environment, [&](const std::string& old) { return old.starts_with(prefix); });
+  environment.push_back(text);
+}
+
+CLI::App& add_run(CLI::App& app, RunOptions& options) {
+  CLI::App& run = *app.add_subcommand("run", "Boot a machine and run a program on it");
+  Job& job = options.job;
+  run.add_option("PLATFORM", options.platform.name, "A built-in name or a TOML file")->required();
+  run.add_option("PROGRAM", job.command, "A static ELF program; all that follows is its arguments");
+  add_choice(run, "--timing", "functional drops pipelines and caches (default: cycle)",
+             job.execution.timing, {"cycle", "functional"});
+  add_choice(run, "--engine", "Changes the speed and nothing else (default: jit)",
+             job.execution.engine, {"jit", "interpreter"});
+  add(run, "--translate-after", "N",
+      fmt::format("Runs of a block before it is translated (default: {})",
+                  job.execution.translate_after),
+      store_number(job.execution.translate_after));
+  add_overrides(run, options.platform.overrides);
+  add(run, "--env", "NAME=VALUE", "Add to the guest's environment, which starts empty",
+      [&job](const std::string& text) { set_variable(job.environment, text); });
+  add(run, "--dir", "DIR", "The only host folder the guest can reach (default: .)",
+      store(job.folder));
+  run.add_flag("--label", options.label, "Put the node's number before each line of output");
+  run.add_flag("-q,--quiet", options.quiet, "Leave out the summary and the progress line");
+  add(run, "--max-cycles", "N", "Stop with status 124 at this cycle",
+      store_number(options.max_cycles, Quantity::cycles));
+
+  CLI::Option* stats =
+      add(run, "--stats", "FILE", "Write statistics as JSON", store(options.stats));
+  add(run, "--stats-nodes", "LIST", "Nodes reported one by one (default: the first 64)",
+      store(options.stats_nodes))
+      ->needs(stats);
+  TraceOptions& trace = options.trace;
+  CLI::Option* file = add(run, "--trace", "FILE", "Write a cycle trace", store(trace.file));
+  for (CLI::Option* option :
+       {add(run, "--trace-events", "LIST", "Kinds of record: retire", store(trace.events)),
+        add(run, "--trace-nodes", "LIST", "As in 0,4-7 (default: all)", store(trace.nodes)),
+        add(run, "--trace-from", "X", "Start at this cycle or symbol", store(trace.from)),
+        add(run, "--trace-to", "X", "Stop before this cycle or symbol", store(trace.to))}) {
+    option->needs(file);
+  }
+  return run;
+}
+
+CLI::App& add_platforms(CLI::App& app, PlatformOptions& options) {
+  CLI::App& platforms =
+      *app.add_subcommand("platforms", "List the platforms, or print one as TOML");
+  platforms.add_option("PLATFORM", options.name, "A built-in name or a TOML file");
+  add_overrides(platforms, options.overrides);
+  return platforms;
+}
+
+CLI::App& add_disasm(CLI::App& app, DisasmOptions& options) {
+  CLI::App& disasm = *app.add_subcommand("disasm", "Disassemble PPC440 and FP2 code");
+  disasm.add_option("INPUT", options.inputs, "An ELF file, or words such as 0x38600000")
+      ->required();
+  CLI::Option* raw = disasm.add_flag("--raw", options.raw, "The file is bare big-endian code");
+  CLI::Option* words =
+      disasm.add_flag("--words", options.words, "The inputs are hexadecimal words")->excludes(raw);
+  CLI::Option* address = add(disasm, "--address", "N", "Of the first raw byte or word (default: 0)",
+                             store_number(options.address));
+  add(disasm, "--symbol", "NAME", "Only this function of the ELF file", store(options.symbol))
+      ->excludes(raw, words, address);
+  return disasm;
+}
+
+CLI::App& add_trace(CLI::App& app, ConvertOptions& options) {
+  CLI::App& trace = *app.add_subcommand("trace", "Convert a trace");
+  trace.add_option("FILE", options.input, "Written by `lazuli run --trace`")->required();
+  add_choice(trace, "--to", "The format (default: text)", options.format, {"text", "jsonl"});
+  add(trace, "-o,--output", "OUT", "Where to write (default: standard output)",
+      store(options.output));
+  return trace;
+}
+
+[[noreturn]] void refuse_option(const CLI::App& command, const std::string& word) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  throw UserError("unknown option {}; the nearest is {}, and `lazuli {} --help` lists them all",
+                  word, nearest(word, names), command.get_name());
+}
+
+/// The index of the second word after the command that is neither an option nor an option's value.
+/// CLI11 cannot stop at one positional while it takes options after another.
+std::size_t second_positional(const CLI::App& command, const std::vector<std::string>& words) {
+  bool options_ended = false;
+  int positionals = 0;
+  for (std::size_t index = 1; index < words.size(); ++index) {
+    const std::string& word = words[index];
+    if (options_ended || !word.starts_with('-') || word == "-") {
+      if (++positionals == 2) return index;
+    } else if (word == "--") {
+      options_ended = true;
+    } else {
+      const std::string name = word.substr(0, word.starts_with("--") ? word.find('=') : 2);
+      const CLI::Option* option = command.get_option_no_throw(name);
+      if (option == nullptr) refuse_option(command, word);
+      if (name == word && option->get_items_expected_min() > 0) ++index;
+    }
+  }
+  return words.size();
+}
+
+CLI::App& find_command(CLI::App& app, const std::string& word) {
+  std::vector<std::string> names;
+  for (CLI::App* command : app.get_subcommands({})) {
+    if (command->get_name() == word) return *command;
+    names.push_back(command->get_name());
+  }
+  throw UserError("unknown command {:?}; use one of {}", word, fmt::join(names, ", "));
+}
+
+}  // namespace
+
+int run_command_line(std::vector<std::string> words) {
+  CLI::App app("A cycle-level emulator of the Blue Gene/L supercomputer", "lazuli");
+  app.set_version_flag("--version", "lazuli " LAZULI_VERSION);
+  app.require_subcommand(1);
+  app.get_formatter()->column_width(34);
+  RunOptions run_options;
+  PlatformOptions platform_options;
+  DisasmOptions disasm_options;
+  ConvertOptions convert_options;
+  const CLI::App& run = add_run(app, run_options);
+  const CLI::App& platforms = add_platforms(app, platform_options);
+  const CLI::App& disasm = add_disasm(app, disasm_options);
+  add_trace(app, convert_options);
+
+  std::string help = "lazuli --help";
+  if (!words.empty() && !words.front().starts_with('-')) {
+    const CLI::App& command = find_command(app, words.front());
+    help = fmt::format("lazuli {} --help", command.get_name());
+    const auto program = words.begin() + second_positional(command, words);
+    if (&command == &run) {
+      run_options.job.command.assign(program, words.end());
+      words.erase(program, words.end());
+    }
+  }
+  try {
+    std::ranges::reverse(words);  // CLI11 takes them from the back.
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    OutputFile out(1);
+    out.write(text.str());
+    out.flush();
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    throw UserError("{}; see `{}`", error.what(), help);
+  }
+  if (run.parsed()) return run_command(run_options);
+  if (platforms.parsed()) return platforms_command(platform_options);
+  if (disasm.parsed()) return disasm_command(disasm_options);
+  return trace_command(convert_options);
+}
+
+}  // namespace lazuli

@@ -1,0 +1,64 @@
+// The subcommands of `lazuli`. Each returns its exit status, or throws UserError.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "platforms/description/assignment.hpp"
+#include "platforms/machine.hpp"
+#include "tools/trace/convert.hpp"
+
+namespace lazuli {
+
+struct TraceOptions {
+  std::optional<std::string> file;
+  std::optional<std::string> events;
+  std::optional<std::string> nodes;
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+};
+
+struct PlatformOptions {
+  std::string name;
+  std::vector<Assignment> overrides;
+};
+
+struct RunOptions {
+  PlatformOptions platform;
+  Job job;
+  bool label = false;
+  bool quiet = false;
+  Cycle max_cycles = never;
+  std::optional<std::string> stats;
+  std::optional<std::string> stats_nodes;
+  TraceOptions trace;
+};
+
+struct DisasmOptions {
+  /// One file, or any number of words.
+  std::vector<std::string> inputs;
+  bool raw = false;
+  bool words = false;
+  u64 address = 0;
+  std::optional<std::string> symbol;
+};
+
+struct ConvertOptions {
+  std::string input;
+  trace::Format format = trace::Format::text;
+  std::string output = "-";
+};
+
+int run_command(const RunOptions& options);
+
+/// Lists the built-in platforms if no name is given.
+int platforms_command(const PlatformOptions& options);
+
+int disasm_command(const DisasmOptions& options);
+int trace_command(const ConvertOptions& options);
+
+/// Parses the words after the program's name, and runs the subcommand that they ask for.
+int run_command_line(std::vector<std::string> words);
+
+}  // namespace lazuli

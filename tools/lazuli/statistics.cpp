@@ -1,0 +1,107 @@
+#include "tools/lazuli/statistics.hpp"
+
+#include <ctime>
+#include <nlohmann/json.hpp>
+
+#include "platforms/description/description.hpp"
+#include "platforms/host/host_memory.hpp"
+
+namespace lazuli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+/// Adds counters to a JSON object, so that reporting several nodes gives their sum.
+class JsonSink final : public StatisticsSink {
+ public:
+  explicit JsonSink(Json& root) : open_{&root} {}
+
+  void counter(std::string_view name, u64 value) override {
+    Json& slot = (*open_.back())[name];
+    slot = value + (slot.is_null() ? 0 : slot.get<u64>());
+  }
+  void enter(std::string_view group) override {
+    Json& slot = (*open_.back())[group];
+    if (slot.is_null()) slot = Json::object();
+    open_.push_back(&slot);
+  }
+  void leave() override { open_.pop_back(); }
+
+ private:
+  std::vector<Json*> open_;
+};
+
+Json platform_json(Platform& platform) {
+  Json json{{"format_version", platform_format_version}};
+  const KeyList list(platform);
+  for (const Key& key : list.keys()) {
+    std::string pointer = "/" + key.path();
+    std::ranges::replace(pointer, '.', '/');
+    std::visit([&](const auto* value) { json[Json::json_pointer(pointer)] = *value; }, key.value);
+  }
+  return json;
+}
+
+/// The nodes are not connected, so no packet exists.
+Json network_json(Cycle cycles) {
+  return {{"packets_injected", 0}, {"packets_delivered", 0},  {"hops", 0},
+          {"latency_mean", 0.0},   {"link_utilisation", 0.0}, {"payload_utilisation", 0.0},
+          {"cycles", cycles}};
+}
+
+Json host_json(const Execution& execution, const Machine& machine, const RunResult& result) {
+  const bool jit = execution.engine == Engine::jit && host_has_jit();
+  Json json{
+      {"version", LAZULI_VERSION},
+      {"engine", jit ? "jit" : "interpreter"},
+      {"seconds", result.host_seconds},
+      {"cpu_seconds", static_cast<double>(std::clock()) / CLOCKS_PER_SEC},
+      {"instructions_per_second", static_cast<double>(result.instructions) / result.host_seconds},
+      {"peak_memory_bytes", peak_host_memory()}};
+  JsonSink sink(json);
+  machine.report_host(sink);
+  return json;
+}
+
+}  // namespace
+
+void write_statistics(OutputFile& out, Platform& platform, const Execution& execution,
+                      const Machine& machine, const RunResult& result,
+                      const std::vector<u32>& detailed_nodes) {
+  const MachineFacts& facts = machine.facts();
+  Json totals = Json::object();
+  JsonSink sum(totals);
+  for (u32 node = 0; node < facts.nodes; ++node) machine.report_node(node, sum);
+
+  const Json json{{"format_version", format_version},
+                  {"cycles", result.cycles},
+                  {"instructions", result.instructions},
+                  {"simulated_seconds",
+                   static_cast<double>(result.cycles) / static_cast<double>(facts.clock_hertz)},
+                  {"nodes", facts.nodes},
+                  {"timing", execution.timing == Timing::cycle ? "cycle" : "functional"},
+                  {"exit", {{"status", result.ending.status}, {"reason", result.ending.reason}}},
+                  {"totals", totals},
+                  {"network", network_json(result.cycles)},
+                  {"platform", platform_json(platform)},
+                  {"host", host_json(execution, machine, result)}};
+
+  // `per_node` is written into the object a line at a time, as it may have 100,000 of them.
+  const std::string head = json.dump(2, ' ', false, Json::error_handler_t::replace);
+  out.write(std::string_view(head).substr(0, head.rfind('\n')));
+  out.write(",\n  \"per_node\": [");
+  std::string_view separator = "\n    ";
+  for (const u32 node : detailed_nodes) {
+    Json detail{{"node", node}};
+    JsonSink sink(detail);
+    machine.report_node(node, sink);
+    out.write(std::exchange(separator, ",\n    "));
+    out.write(detail.dump());
+  }
+  out.write("\n  ]\n}\n");
+  out.flush();
+}
+
+}  // namespace lazuli

@@ -1,0 +1,87 @@
+#include "tools/trace/convert.hpp"
+
+#include <fmt/compile.h>
+
+#include <vector>
+
+#include "cores/ppc/disassembler.hpp"
+#include "cores/support/error.hpp"
+
+namespace lazuli::trace {
+namespace {
+
+/// Remembers the part of a line that is the same whenever an instruction runs again.
+class LineEnds {
+ public:
+  LineEnds(const SymbolTable& symbols, Format format) : symbols_(symbols), format_(format) {}
+
+  const std::string& of(const Retired& retired) {
+    Entry& entry = entries_[retired.pc / 4 % entries_.size()];
+    if (entry.text.empty() || entry.pc != retired.pc || entry.word != retired.word) {
+      entry = {retired.pc, retired.word, make(retired.pc, retired.word)};
+    }
+    return entry.text;
+  }
+
+ private:
+  struct Entry {
+    u64 pc = 0;
+    u32 word = 0;
+    std::string text;
+  };
+
+  [[nodiscard]] std::string make(u64 pc, u32 word) const {
+    const std::string text = ppc::disassemble(word, pc);
+    const std::string symbol = symbols_.name_of(pc);
+    if (format_ == Format::text) {
+      return fmt::format("{:08x}  {:08x}  {:<32} {}\n", pc, word, text,
+                         symbol.empty() ? "-" : symbol);
+    }
+    // Both are printable ASCII, for which fmt's quoting is JSON's.
+    return fmt::format("\"pc\":{},\"word\":{},\"text\":{:?},\"symbol\":{:?}}}\n", pc, word, text,
+                       symbol);
+  }
+
+  const SymbolTable& symbols_;
+  Format format_;
+  std::vector<Entry> entries_{std::size_t{1} << 15};
+};
+
+void write_start(fmt::memory_buffer& line, const Record& record, Format format) {
+  const auto& [unit, retired] = record;
+  if (format == Format::text) {
+    fmt::format_to(fmt::appender(line), FMT_COMPILE("{:>10} {:>10} {:>10} {:>5} {:>4}  "),
+                   retired.retire, retired.issue, retired.fetch, unit.node, unit.core);
+    return;
+  }
+  fmt::format_to(fmt::appender(line),
+                 FMT_COMPILE(R"({{"kind":"retire","cycle":{},"node":{},"core":{},"thread":{},)"
+                             R"("fetch":{},"issue":{},"retire":{},)"),
+                 retired.retire, unit.node, unit.core, unit.thread, retired.fetch, retired.issue,
+                 retired.retire);
+}
+
+}  // namespace
+
+void convert(Reader& reader, Format format, OutputFile& out) {
+  if (format == Format::text) {
+    out.write(fmt::format("#{:>9} {:>10} {:>10} {:>5} {:>4}  {:<8}  {:<8}  {:<32} symbol\n",
+                          "retire", "issue", "fetch", "node", "core", "pc", "word", "instruction"));
+  }
+  LineEnds ends(reader.symbols(), format);
+  fmt::memory_buffer line;
+  try {
+    while (const std::optional<Record> record = reader.next()) {
+      line.clear();
+      write_start(line, *record, format);
+      line.append(ends.of(record->retired));
+      out.write({line.data(), line.size()});
+    }
+  } catch (const UserError&) {
+    out.flush();
+    throw;
+  }
+  out.flush();
+}
+
+}  // namespace lazuli::trace

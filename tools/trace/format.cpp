@@ -1,0 +1,136 @@
+#include "tools/trace/format.hpp"
+
+#include <array>
+
+namespace lazuli::trace {
+namespace {
+
+// A record's first byte. Its other bits give the kind of record, and are zero for `retire`.
+constexpr u8 new_unit = 0x80;
+constexpr u8 jumped = 0x40;
+
+constexpr u64 instruction_size = 4;
+constexpr std::size_t longest_number = 10;
+
+/// `to - from`, with the sign in the lowest bit so that small steps either way stay short.
+u64 difference(u64 from, u64 to) {
+  const u64 step = to - from;
+  return (step << 1) ^ (0 - (step >> 63));
+}
+
+u64 advance(u64 from, u64 difference) {
+  return from + ((difference >> 1) ^ (0 - (difference & 1)));
+}
+
+/// Gathers one record on the stack, which is much faster than appending byte by byte.
+class Scratch {
+ public:
+  void byte(u64 value) { bytes_[size_++] = static_cast<char>(value); }
+  void word(u32 value) {
+    for (int shift = 0; shift < 32; shift += 8) byte(value >> shift);
+  }
+  void number(u64 value) {
+    for (; value >= 0x80; value >>= 7) byte(value | 0x80);
+    byte(value);
+  }
+  void append_to(std::string& out) const { out.append(bytes_.data(), size_); }
+
+ private:
+  std::array<char, 8 * longest_number> bytes_{};
+  std::size_t size_ = 0;
+};
+
+u8 take_byte(std::string_view& in) { return static_cast<u8>(take_bytes(in, 1).front()); }
+
+}  // namespace
+
+void put_word(std::string& out, u32 value) {
+  Scratch scratch;
+  scratch.word(value);
+  scratch.append_to(out);
+}
+
+u32 take_word(std::string_view& in) {
+  u32 value = 0;
+  for (int shift = 0; shift < 32; shift += 8) value |= u32{take_byte(in)} << shift;
+  return value;
+}
+
+void put_number(std::string& out, u64 value) {
+  Scratch scratch;
+  scratch.number(value);
+  scratch.append_to(out);
+}
+
+u64 take_number(std::string_view& in) {
+  u64 value = 0;
+  for (int shift = 0; shift < 64; shift += 7) {
+    const u8 byte = take_byte(in);
+    value |= u64{byte & 0x7FU} << shift;
+    if (byte < 0x80) return value;
+  }
+  throw Damaged("a number is too long");
+}
+
+void put_text(std::string& out, std::string_view text) {
+  put_number(out, text.size());
+  out += text;
+}
+
+std::string_view take_bytes(std::string_view& in, u64 size) {
+  if (size > in.size()) throw Damaged("it is truncated");
+  const std::string_view bytes = in.substr(0, size);
+  in.remove_prefix(size);
+  return bytes;
+}
+
+std::string_view take_text(std::string_view& in) { return take_bytes(in, take_number(in)); }
+
+void RecordCoder::switch_to(const Unit& unit) {
+  const auto key = [](const Unit& of) { return u64{of.node} << 16 | of.core << 8 | of.thread; };
+  parked_[key(unit_)] = next_pc_;
+  next_pc_ = parked_[key(unit)];
+  unit_ = unit;
+}
+
+void RecordCoder::put(std::string& out, const Record& record) {
+  const auto& [unit, retired] = record;
+  const Unit before = unit_;
+  if (unit != before) switch_to(unit);
+
+  Scratch scratch;
+  scratch.byte((unit != before ? new_unit : 0) | (retired.pc != next_pc_ ? jumped : 0));
+  if (unit != before) {
+    scratch.number(difference(before.node, unit.node));
+    scratch.byte(unit.core);
+    scratch.byte(unit.thread);
+  }
+  if (retired.pc != next_pc_) scratch.number(difference(next_pc_, retired.pc));
+  scratch.word(retired.word);
+  scratch.number(difference(cycle_, retired.retire));
+  scratch.number(difference(retired.issue, retired.retire));
+  scratch.number(difference(retired.fetch, retired.issue));
+  scratch.append_to(out);
+  cycle_ = retired.retire;
+  next_pc_ = retired.pc + instruction_size;
+}
+
+Record RecordCoder::take(std::string_view& in) {
+  const u8 tag = take_byte(in);
+  if ((tag & ~(new_unit | jumped)) != 0) throw Damaged("a record is of an unknown kind");
+  if ((tag & new_unit) != 0) {
+    switch_to(
+        {static_cast<u32>(advance(unit_.node, take_number(in))), take_byte(in), take_byte(in)});
+  }
+  Retired retired;
+  retired.pc = (tag & jumped) != 0 ? advance(next_pc_, take_number(in)) : next_pc_;
+  retired.word = take_word(in);
+  retired.retire = advance(cycle_, take_number(in));
+  retired.issue = retired.retire - advance(0, take_number(in));
+  retired.fetch = retired.issue - advance(0, take_number(in));
+  cycle_ = retired.retire;
+  next_pc_ = retired.pc + instruction_size;
+  return {unit_, retired};
+}
+
+}  // namespace lazuli::trace
