@@ -30,6 +30,8 @@ function(lazuli_test name)
     add_dependencies(${name} ${arg_GUESTS})
   endif()
   file(RELATIVE_PATH label ${PROJECT_SOURCE_DIR}/tests ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REGEX REPLACE "/.*" "" top ${label})
+  add_dependencies(tests_${top} ${name})
   catch_discover_tests(${name} TEST_PREFIX "${label}: " PROPERTIES LABELS ${label} TIMEOUT 600)
 endfunction()
 
@@ -64,5 +66,6 @@ function(lazuli_guest name)
 endfunction()
 
 foreach(folder cores models platforms tools firmware timing bench)
+  add_custom_target(tests_${folder})  # Builds that folder's tests alone.
   add_subdirectory(${folder})
 endforeach()
