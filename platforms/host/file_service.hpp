@@ -24,8 +24,7 @@ class Console {
 };
 
 /// Serves one host folder, which guests see as "/" and cannot leave, to all nodes of a machine.
-/// Each node has its own descriptors and working directory, which cost nothing until it changes
-/// them.
+/// Each node has its own descriptors and working directory, made at its first call.
 class FileService {
  public:
   struct Reply {

@@ -1,0 +1,48 @@
+// The one host folder that guests can reach, and the walk from a guest's path to a place in it.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "platforms/host/files/resources.hpp"
+
+namespace lazuli::files {
+
+/// A name in a directory inside the folder. The name need not exist; it is never ".." and has no
+/// slash, so a host call that follows no link cannot get anywhere else with it.
+struct Place {
+  HostDescriptor directory;
+  std::string name;  ///< "." if the guest's path ended in ".", ".." or the root.
+  std::string path;  ///< Canonical: "" for the root, else "/a/b", with no link on the way.
+  bool wants_directory = false;
+
+  /// Of the name itself, even if it is a link. Nothing if there is no such name.
+  [[nodiscard]] std::optional<struct stat> find() const;
+  [[nodiscard]] struct stat status() const;
+  [[nodiscard]] std::string link_text() const;
+};
+
+class Folder {
+ public:
+  enum class LastLink { follow, keep };
+
+  explicit Folder(const std::filesystem::path& path);
+
+  /// Walks `path` from the canonical directory `start`. Absolute paths and links begin again at the
+  /// folder, and ".." out of it is refused.
+  [[nodiscard]] Place locate(std::string start, std::string_view path, LastLink last) const;
+
+  /// Opens a canonical path, with the host's flags.
+  [[nodiscard]] HostDescriptor open(const std::string& path, int flags, mode_t mode = 0) const;
+
+ private:
+  [[nodiscard]] Place place_in(const std::string& directory, std::string name) const;
+
+  HostDescriptor root_;
+};
+
+}  // namespace lazuli::files

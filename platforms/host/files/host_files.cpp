@@ -1,0 +1,164 @@
+#include "platforms/host/files/host_files.hpp"
+
+#include <fcntl.h>
+
+#include <cstdio>
+#include <vector>
+
+namespace lazuli::files {
+namespace {
+
+constexpr u32 directory_size = 4096;
+
+struct stat status_of(int descriptor) {
+  struct stat status {};
+  checked(::fstat(descriptor, &status));
+  return status;
+}
+
+std::pair<dev_t, ino_t> identity_of(const struct stat& status) {
+  return {status.st_dev, status.st_ino};
+}
+
+/// A directory's size and link count are up to the host's file system, so they are left out.
+FileStatus portable_status(const struct stat& status, u32 inode) {
+  const bool is_directory = S_ISDIR(status.st_mode);
+  const u64 size = is_directory ? directory_size : status.st_size;
+  return {.mode = status.st_mode & (S_IFMT | ACCESSPERMS),
+          .links = is_directory ? 1 : static_cast<u32>(status.st_nlink),
+          .inode = inode,
+          .size_high = static_cast<u32>(size >> 32),
+          .size_low = static_cast<u32>(size)};
+}
+
+}  // namespace
+
+HostFile::HostFile(HostFiles& owner, const struct stat& status, int access, std::size_t path_size)
+    : owner_(owner),
+      charge_(owner.budget_, 2 * sizeof(HostFile) + path_size),
+      identity_(identity_of(status)),
+      inode_(status.st_nlink == 0 ? owner.next_inode_++ : owner.inode(status)),
+      access_(access),
+      is_directory_(S_ISDIR(status.st_mode)) {
+  ++owner_.nameless_;
+}
+
+HostFile::~HostFile() {
+  if (name_) owner_.drop_name(*this);
+  --owner_.nameless_;
+}
+
+int HostFile::descriptor() {
+  if (!descriptor_.is_open()) {
+    HostDescriptor again = owner_.folder_.open(path(), access_);
+    if (identity_of(status_of(again.get())) != identity_) throw Failure{ESTALE};
+    descriptor_ = std::move(again);
+  }
+  if (name_) owner_.mark_used(*this);
+  return descriptor_.get();
+}
+
+const std::string& HostFile::path() const {
+  if (!name_) throw Failure{ENOENT};
+  return (*name_)->first;
+}
+
+FileStatus HostFile::status() { return portable_status(status_of(descriptor()), inode_); }
+
+std::shared_ptr<HostFile> HostFiles::open(const std::string& path, int flags, mode_t mode) {
+  const bool has_name = (flags & O_TMPFILE) != O_TMPFILE;
+  if (!has_name && nameless_ >= max_nameless) throw Failure{ENFILE};
+  HostDescriptor descriptor = folder_.open(path, flags, mode);
+  const struct stat status = status_of(descriptor.get());
+  const int access = flags & (O_ACCMODE | O_PATH | O_NONBLOCK);
+
+  for (auto [entry, end] = named_.equal_range(path); entry != end; ++entry) {
+    HostFile& known = *entry->second;
+    if (known.identity_ == identity_of(status) && known.access_ == access) {
+      return known.shared_from_this();
+    }
+  }
+  auto file = std::make_shared<HostFile>(*this, status, access, path.size());
+  file->descriptor_ = std::move(descriptor);
+  if (has_name) {
+    file->name_ = named_.emplace(path, file.get());
+    --nameless_;
+    mark_used(*file);
+  }
+  return file;
+}
+
+void HostFiles::remove(const Place& place, int flags) {
+  const struct stat status = place.status();
+  prepare_to_lose(place.path);
+  checked(::unlinkat(place.directory.get(), place.name.c_str(), flags));
+  lost(place.path, status);
+}
+
+void HostFiles::rename(const Place& from, const Place& to, unsigned flags) {
+  const struct stat source = from.status();
+  if (to.wants_directory && !S_ISDIR(source.st_mode)) throw Failure{ENOTDIR};
+  const auto replaced = to.find();
+  prepare_to_lose(to.path);
+
+  std::vector<std::pair<HostFile*, std::string>> moved;
+  for (auto entry = named_.lower_bound(from.path);
+       entry != named_.end() && entry->first.starts_with(from.path); ++entry) {
+    const std::string tail = entry->first.substr(from.path.size());
+    if (!tail.empty() && tail.front() != '/') continue;
+    moved.emplace_back(entry->second, to.path + tail);
+    if (moved.back().second.size() >= FILE_MAX_PATH) throw Failure{ENAMETOOLONG};
+    const std::size_t longer = std::max(entry->first.size(), moved.back().second.size());
+    entry->second->charge_.resize(2 * sizeof(HostFile) + longer);
+  }
+
+  checked(::renameat2(from.directory.get(), from.name.c_str(), to.directory.get(), to.name.c_str(),
+                      flags));
+  if (replaced && identity_of(*replaced) == identity_of(source)) return;  // POSIX: nothing happens.
+  if (replaced) lost(to.path, *replaced);
+  for (auto& [file, path] : moved) {
+    named_.erase(*file->name_);
+    file->name_ = named_.emplace(std::move(path), file);
+  }
+}
+
+u32 HostFiles::inode(const struct stat& status) {
+  const auto [entry, is_new] = inodes_.try_emplace(identity_of(status), next_inode_);
+  if (is_new) ++next_inode_;
+  return entry->second;
+}
+
+FileStatus HostFiles::describe(const struct stat& status) {
+  return portable_status(status, inode(status));
+}
+
+void HostFiles::mark_used(HostFile& file) {
+  if (file.use_) return cached_.splice(cached_.begin(), cached_, *file.use_);
+  file.use_ = cached_.insert(cached_.begin(), &file);
+  if (cached_.size() <= max_cached) return;
+  cached_.back()->descriptor_ = {};
+  cached_.back()->use_.reset();
+  cached_.pop_back();
+}
+
+void HostFiles::drop_name(HostFile& file) {
+  named_.erase(*std::exchange(file.name_, std::nullopt));
+  if (file.use_) cached_.erase(*std::exchange(file.use_, std::nullopt));
+  ++nameless_;
+}
+
+/// Opens the files at `path` while that is still possible.
+void HostFiles::prepare_to_lose(const std::string& path) {
+  if (nameless_ + named_.count(path) > max_nameless) throw Failure{ENFILE};
+  for (auto [entry, end] = named_.equal_range(path); entry != end; ++entry) {
+    entry->second->descriptor();
+  }
+}
+
+void HostFiles::lost(const std::string& path, const struct stat& status) {
+  while (named_.contains(path)) drop_name(*named_.find(path)->second);
+  // Whether the host uses this inode again must not show.
+  if (S_ISDIR(status.st_mode) || status.st_nlink == 1) inodes_.erase(identity_of(status));
+}
+
+}  // namespace lazuli::files
