@@ -1,0 +1,79 @@
+# Guest code. CMake has one C compiler per build, so the cross compiler is run by custom commands.
+find_program(LAZULI_GUEST_CC powerpc-linux-gnu-gcc)
+find_program(LAZULI_GUEST_AR powerpc-linux-gnu-ar)
+if(NOT LAZULI_GUEST_CC OR NOT LAZULI_GUEST_AR)
+  message(FATAL_ERROR "The firmware needs a PowerPC cross compiler. Install Debian's "
+                      "gcc-powerpc-linux-gnu and libc6-dev-powerpc-cross, or run tools/quickstart.")
+endif()
+
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(share ${PROJECT_BINARY_DIR}/share/lazuli)
+file(MAKE_DIRECTORY ${share}/bgl)
+
+# Sets `result` to the objects made from SOURCES.
+function(cross_compile result)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS")
+  set(objects)
+  foreach(source IN LISTS arg_SOURCES)
+    string(REPLACE "/" "_" name ${source})
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+    add_custom_command(
+      OUTPUT ${object}
+      COMMAND ${LAZULI_GUEST_CC} -mcpu=440fp -std=gnu11 -O2 -g -fno-pie -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
+              -Wall -Wextra -Wshadow -Wno-missing-field-initializers -I${here}/include
+              -Xassembler ${here}/fp2/fp2.s ${arg_FLAGS} -MMD -MF ${object}.d -c ${here}/${source}
+              -o ${object}
+      DEPENDS ${source} fp2/fp2.s
+      DEPFILE ${object}.d
+      COMMENT "Cross-compiling firmware/${source}"
+      VERBATIM)
+    list(APPEND objects ${object})
+  endforeach()
+  set(${result} ${objects} PARENT_SCOPE)
+endfunction()
+
+function(link_image image script)
+  add_custom_command(
+    OUTPUT ${share}/${image}
+    COMMAND ${LAZULI_GUEST_CC} -static -nostdlib -T ${here}/${script}
+            -Wl,-n,--build-id=none,-z,noexecstack,--no-warn-rwx-segments ${ARGN} -lgcc
+            -o ${share}/${image}
+    DEPENDS ${script} ${ARGN}
+    COMMENT "Linking ${image}"
+    VERBATIM)
+endfunction()
+
+cross_compile(boot SOURCES boot/bgl_boot.S)
+link_image(bgl/boot.elf boot/bgl_boot.ld ${boot})
+
+set(generic clock.c files.c futex.c memory.c poll.c process.c regions.c signals.c string.c
+            syscalls.c thread.c)
+set(port entry.S fpu.S cache.c calls.c coprocessor.c emulate.c interrupts.c mailbox.c
+         signal_frames.c start.c tlb.c trap.c)
+list(TRANSFORM generic PREPEND kernel/)
+list(TRANSFORM port PREPEND kernel/bgl/)
+cross_compile(kernel SOURCES ${generic} ${port}
+  FLAGS -ffreestanding -msoft-float -msdata=none -G0 -fno-stack-protector -fno-strict-aliasing
+        -fno-delete-null-pointer-checks -fno-tree-loop-distribute-patterns
+        -I${PROJECT_SOURCE_DIR})
+link_image(bgl/kernel.elf kernel/bgl/kernel.ld ${kernel})
+
+cross_compile(rts SOURCES lib/rts.c)
+add_custom_command(
+  OUTPUT ${share}/bgl/librts.a
+  COMMAND ${LAZULI_GUEST_AR} rcsD ${share}/bgl/librts.a ${rts}
+  DEPENDS ${rts}
+  VERBATIM)
+
+# The build tree is laid out as an installed one, so bgl-cc finds its files the same way in both.
+configure_file(bgl-cc ${PROJECT_BINARY_DIR}/bin/bgl-cc COPYONLY)
+configure_file(fp2/fp2.s ${share}/bgl/fp2.s COPYONLY)
+file(GLOB_RECURSE headers RELATIVE ${here} CONFIGURE_DEPENDS include/*.h)
+foreach(header IN LISTS headers)
+  configure_file(${header} ${share}/${header} COPYONLY)
+endforeach()
+
+add_custom_target(lazuli_firmware ALL DEPENDS ${share}/bgl/boot.elf ${share}/bgl/kernel.elf
+                                              ${share}/bgl/librts.a)
+install(PROGRAMS bgl-cc DESTINATION bin)
+install(DIRECTORY ${share}/bgl ${share}/include DESTINATION share/lazuli)

@@ -21,7 +21,15 @@
 #define BGL_PROGRAM_MIN_MEMORY 0x2000000
 
 #define BGL_PERSONALITY_VERSION 1
-#define BGL_PERSONALITY_KERNEL_ENTRY 8 /* Offset of kernel_entry, for assembler. */
+/* Offsets, for assembler. */
+#define BGL_PERSONALITY_KERNEL_ENTRY 8
+#define BGL_PERSONALITY_SCRATCHPAD_SIZE 16
+
+/* The TLB entries that the boot loader leaves in use: the last maps SRAM, the one before it the
+ * first 256 MiB of DDR. */
+#define BGL_BOOT_TLB_FIRST 51
+#define BGL_BOOT_TLB_DDR 62
+#define BGL_BOOT_TLB_SRAM 63
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>
@@ -64,7 +72,8 @@ struct BglPersonality {
 
 static inline uint32_t bgl_stack_size(uint32_t memory_size) {
   const uint32_t mib = 0x100000;
-  if (memory_size >= 1024 * mib) return 16 * mib; /* One TLB entry, where they are scarce. */
+  /* One aligned page, as TLB entries are scarce here. What lies above it goes unused. */
+  if (memory_size >= 1024 * mib) return 16 * mib + memory_size % (16 * mib);
   return memory_size >= 64 * mib ? 8 * mib : 2 * mib;
 }
 

@@ -27,6 +27,7 @@
 #define BGL_WAIT_WORK 4        /* Core 1, for the next coprocessor call. */
 
 #define BGL_PRINT_CAPACITY 512
+#define BGL_MAILBOX_BODY 28 /* Offset of the body, for assembler. */
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>

@@ -1,0 +1,91 @@
+/* Calls of a program's function on core 1. Each core empties its L1 whenever the call changes
+ * hands, so the function sees all that came before its start, and the caller all that it did. */
+#include "firmware/kernel/bgl/bgl.h"
+#include "firmware/kernel/memory.h"
+#include "hw/test_interface.h"
+
+#define RAISE BGL_DCR_BIC_RAISE(BGL_BIC_CORE_GROUP)
+
+/* In SRAM, which is not cached, behind the mailboxes. */
+struct Handover {
+  Word function;
+  Word argument;
+  Word stack;
+  Word thread_pointer;
+  Word small_data;
+  Word result;
+};
+static volatile struct Handover* const handover =
+    (volatile struct Handover*)BGL_MAILBOX_ADDRESS(BGL_CORES);
+
+static enum { IDLE, RUNNING, FINISHED } state;
+
+/* Core 1's. */
+static struct {
+  PER_CORE struct pt_regs registers;
+  Word mapped_writable;
+  Word mapped_scratchpad;
+} own LARGE;
+
+bool coprocessor_is_busy(void) { return state == RUNNING; }
+
+long sys_coprocessor_start(Word function, Word argument, Word stack) {
+  if (state != IDLE) return -EBUSY;
+  TRY(check_readable(function, sizeof(uint32_t)));
+  TRY(check_writable(stack, 2 * sizeof(Word)));
+  const Word* caller = current->registers.gpr;
+  *handover = (struct Handover){function, argument, stack, caller[THREAD_POINTER], caller[13]};
+  state = RUNNING;
+  listen_to_coprocessor();
+  flush_all_data();
+  mtdcr(RAISE, COPROCESSOR_START);
+  /* Core 1 stays in reset until now, as a core that never starts costs the emulator nothing. */
+  mtdcr(BGL_DCR_TEST_RELEASE, BGL_TEST_CORE(1));
+  return 0;
+}
+
+void coprocessor_finished(void) {
+  state = FINISHED;
+  FOR_EACH_THREAD(thread) {
+    if (thread->wait.kind == WAIT_PORT) wake_to_repeat_call(thread);
+  }
+}
+
+long sys_coprocessor_join(Word result) {
+  if (state == IDLE) return -ECHILD;
+  if (state == RUNNING) return block(&(struct Wait){WAIT_PORT, .deadline = NEVER});
+  flush_all_data();
+  const Word value = handover->result;
+  if (result != 0) TRY(copy_out(result, &value, sizeof value));
+  state = IDLE;
+  return 0;
+}
+
+void coprocessor_serve(void) {
+  note_waiting((struct BglWaiting){BGL_WAIT_WORK});
+  await_source(COPROCESSOR_START);
+  note_waiting((struct BglWaiting){BGL_WAIT_NONE});
+  forget_instructions();
+  /* The L1 holds nothing but this core's stack: the last call ended with a flush. */
+  if (own.mapped_writable != layout.writable || own.mapped_scratchpad != scratchpad_size()) {
+    own.mapped_writable = layout.writable;
+    own.mapped_scratchpad = scratchpad_size();
+    load_map();
+  }
+  own.registers = (struct pt_regs){.gpr[1] = handover->stack,
+                                   .gpr[THREAD_POINTER] = handover->thread_pointer,
+                                   .gpr[3] = handover->argument,
+                                   .gpr[13] = handover->small_data,
+                                   .nip = handover->function,
+                                   .link = in_user_page(return_from_coprocessor),
+                                   .msr = USER_MSR};
+  clear_float_status();
+  resume(&own.registers);
+}
+
+void coprocessor_return(Word result) {
+  handover->result = result;
+  flush_all_data();
+  mtdcr(RAISE, COPROCESSOR_DONE);
+  coprocessor_serve();
+}

@@ -1,0 +1,69 @@
+/* The decrementer and the BIC. There is no tick: the timer runs only toward a deadline. */
+#include "firmware/kernel/bgl/bgl.h"
+
+#define STATUS BGL_DCR_BIC_STATUS(BGL_BIC_CORE_GROUP)
+#define ENABLE BGL_DCR_BIC_ENABLE(BGL_BIC_CORE_GROUP)
+
+static bool listening;
+
+Ticks port_now(void) { return ppc440_time_base(); }
+
+void port_set_timer(Ticks deadline) {
+  mtspr(SPR_TCR, 0);
+  mtspr(SPR_DEC, 0);
+  mtspr(SPR_TSR, TSR_DIS);
+  if (deadline == NEVER) return;
+  const Ticks now = port_now();
+  mtspr(SPR_DEC, deadline > now ? (uint32_t)MIN(deadline - now, UINT32_MAX) : 1);
+  mtspr(SPR_TCR, TCR_DIE);
+}
+
+void await_source(uint32_t source) {
+  const uint32_t timer = mfspr(SPR_TCR);
+  const uint32_t enabled = mfdcr(ENABLE);
+  mtspr(SPR_TCR, 0);
+  mtdcr(ENABLE, source);
+  do {
+    wait_for_interrupt();
+  } while ((mfdcr(STATUS) & source) == 0);
+  mtdcr(STATUS, source);
+  mtdcr(ENABLE, enabled);
+  mtspr(SPR_TCR, timer);
+}
+
+void listen_to_coprocessor(void) {
+  listening = true;
+  mtdcr(ENABLE, COPROCESSOR_DONE);
+}
+
+/* The timer's interrupt is cleared when `schedule` sets it anew. */
+void take_interrupts(void) {
+  if (listening && (mfdcr(STATUS) & COPROCESSOR_DONE) != 0) {
+    mtdcr(STATUS, COPROCESSOR_DONE);
+    coprocessor_finished();
+  }
+  reschedule();
+}
+
+static struct BglWaiting describe_waiting(void) {
+  static const uint8_t reasons[] = {[WAIT_TIME] = BGL_WAIT_SIGNAL,
+                                    [WAIT_FUTEX] = BGL_WAIT_FUTEX,
+                                    [WAIT_SIGNAL] = BGL_WAIT_SIGNAL,
+                                    [WAIT_PORT] = BGL_WAIT_COPROCESSOR};
+  const struct Thread* first = current;
+  uint32_t threads = 0;
+  FOR_EACH_THREAD(thread) {
+    if (thread->id < first->id) first = thread;
+    ++threads;
+  }
+  return (struct BglWaiting){reasons[first->wait.kind], first->registers.nip, first->registers.link,
+                             first->wait.address, threads};
+}
+
+void port_idle(void) {
+  const bool may_be_for_ever = mfspr(SPR_TCR) == 0;
+  if (may_be_for_ever) note_waiting(describe_waiting());
+  wait_for_interrupt();
+  if (may_be_for_ever) note_waiting((struct BglWaiting){BGL_WAIT_NONE});
+  take_interrupts();
+}

@@ -1,0 +1,77 @@
+/* Messages to the control system, and the transport of file calls on a node without a tree. */
+#include "firmware/kernel/bgl/bgl.h"
+#include "hw/test_interface.h"
+
+/* The control system moves bulk data straight to and from DDR. What is not in the program's part of
+ * it, or would share cache lines with the kernel's stack, goes through here. */
+static struct Staging {
+  PER_CORE char input[2 * FILE_MAX_PATH];
+  char output[FILE_MAX_PATH];
+} staging[BGL_CORES] LARGE;
+
+static volatile struct BglMailbox* mailbox(void) {
+  return (volatile struct BglMailbox*)BGL_MAILBOX_ADDRESS(core_number());
+}
+
+static void send(uint32_t command) {
+  mailbox()->command = command;
+  finish_accesses();
+  mtdcr(BGL_DCR_TEST_DOORBELL, BGL_RING_MESSAGE);
+}
+
+static _Noreturn void stop(void) {
+  for (;;) __asm__ volatile("mtmsr %0" : : "r"(MSR_WE));
+}
+
+void port_exit(int status) {
+  mtdcr(BGL_DCR_TEST_DOORBELL, BGL_RING_EXIT | (status & 0xFF));
+  stop();
+}
+
+void port_fatal(const struct pt_regs* registers, const struct Signal* signal) {
+  const bool has_address = signal->number == SIGBUS ? signal->code == BUS_ADRALN
+                                                    : signal->number == SIGSEGV && is_fault(signal);
+  mailbox()->body.fatal = (struct BglFatal){signal->number, registers->nip, registers->link,
+                                            has_address, signal->value};
+  send(BGL_MESSAGE_FATAL);
+  stop();
+}
+
+void note_waiting(struct BglWaiting waiting) { mailbox()->waiting = waiting; }
+
+Word shippable_size(Word address) {
+  if (!is_in_program_ddr(address)) return sizeof staging[0].output;
+  return FILE_MAX_TRANSFER - address % FILE_MAX_TRANSFER; /* DDR is linear within each MiB. */
+}
+
+/* Takes a buffer out of the L1, and returns where the control system finds it. */
+static uint32_t expose(const void* buffer, Word size) {
+  if (size == 0) return 0;
+  flush_data((Word)buffer, size);
+  return physical_address((Word)buffer);
+}
+
+long ship(const struct Shipment* shipment) {
+  const unsigned core = core_number();
+  const void* input = shipment->input;
+  void* output = shipment->output;
+  if (!is_in_program_ddr((Word)input)) {
+    input = memcpy(staging[core].input, input, shipment->input_size);
+  }
+  if (!is_in_program_ddr((Word)output)) output = staging[core].output;
+
+  mailbox()->body.file = (struct BglFileMessage){
+      shipment->call, expose(input, shipment->input_size), shipment->input_size,
+      expose(output, shipment->output_size), shipment->output_size};
+  send(BGL_MESSAGE_FILE);
+  await_source(BGL_BIC_MAILBOX(core));
+
+  const long result = mailbox()->result;
+  if (output != shipment->output && !is_error(result)) {
+    const uint32_t operation = shipment->call.operation;
+    const bool fills_all = operation == FILE_SEEK || operation == FILE_STATUS;
+    memcpy(shipment->output, output,
+           fills_all ? shipment->output_size : MIN((Word)result, shipment->output_size));
+  }
+  return result;
+}

@@ -1,0 +1,76 @@
+/* What each interrupt means to the program. */
+#include "firmware/kernel/bgl/bgl.h"
+#include "firmware/kernel/memory.h"
+
+void port_set_float_traps(struct pt_regs* registers, Word mode) {
+  registers->msr = USER_MSR | ((mode & 2) != 0 ? MSR_FE0 : 0) | ((mode & 1) != 0 ? MSR_FE1 : 0);
+}
+
+Word port_float_traps(const struct pt_regs* registers) {
+  return ((registers->msr & MSR_FE0) != 0 ? 2 : 0) | ((registers->msr & MSR_FE1) != 0 ? 1 : 0);
+}
+
+static int float_fault_code(void) {
+  /* In the FPSCR, the five exception bits lie 22 places above their enables. */
+  static const int codes[] = {FPE_FLTINV, FPE_FLTOVF, FPE_FLTUND, FPE_FLTDIV, FPE_FLTRES};
+  struct FloatState floats;
+  port_save_floats(&floats);
+  const uint32_t raised = (uint32_t)floats.status >> 22 & (uint32_t)floats.status;
+  for (unsigned index = 0; index < COUNT(codes); ++index) {
+    if ((raised & 0x80 >> index) != 0) return codes[index];
+  }
+  return FPE_FLTUNK;
+}
+
+static struct Signal program_fault(const struct pt_regs* registers) {
+  const Word pc = registers->nip;
+  if ((registers->dsisr & ESR_PTR) != 0) return (struct Signal){SIGTRAP, TRAP_BRKPT, pc};
+  if ((registers->dsisr & ESR_PPR) != 0) return (struct Signal){SIGILL, ILL_PRVOPC, pc};
+  if ((registers->dsisr & (ESR_FP | ESR_PIL | ESR_PUO)) == ESR_FP) {
+    return (struct Signal){SIGFPE, float_fault_code(), pc};
+  }
+  return (struct Signal){SIGILL, ILL_ILLOPC, pc};
+}
+
+static struct Signal bad_address(Word address) {
+  return (struct Signal){SIGSEGV, is_in_program_ddr(address) ? SEGV_ACCERR : SEGV_MAPERR, address};
+}
+
+static struct Signal identify_fault(const struct pt_regs* registers) {
+  switch (registers->trap) {
+    case VECTOR_DATA_STORAGE:
+    case VECTOR_DATA_TLB: return bad_address(registers->dar);
+    case VECTOR_INSTRUCTION_STORAGE:
+    case VECTOR_INSTRUCTION_TLB: return bad_address(registers->nip);
+    case VECTOR_ALIGNMENT: return (struct Signal){SIGBUS, BUS_ADRALN, registers->dar};
+    case VECTOR_MACHINE_CHECK:
+      mtspr(SPR_MCSR, mfspr(SPR_MCSR));
+      mtspr(SPR_ESR, 0);
+      return (struct Signal){SIGBUS, BUS_OBJERR};
+    case VECTOR_PROGRAM: return program_fault(registers);
+    default: return (struct Signal){SIGILL, ILL_ILLOPC, registers->nip};
+  }
+}
+
+static void fault(struct pt_regs* registers) {
+  registers->dar = mfspr(SPR_DEAR);
+  registers->dsisr = mfspr(SPR_ESR);
+  struct Signal signal = identify_fault(registers);
+  if ((registers->msr & MSR_PR) == 0) port_fatal(registers, &signal);
+  if (signal.number == SIGILL && emulate_privileged(registers)) return;
+  if (registers->trap == VECTOR_ALIGNMENT && emulate_misaligned(registers, &signal)) return;
+  if (core_number() != 0) port_fatal(registers, &signal);
+  force_signal(signal);
+}
+
+struct pt_regs* trap(struct pt_regs* registers) {
+  switch (registers->trap) {
+    case VECTOR_SYSTEM_CALL: set_result(registers, system_call(registers)); break;
+    case VECTOR_EXTERNAL:
+    case VECTOR_DECREMENTER: take_interrupts(); break;
+    default: fault(registers);
+  }
+  if (core_number() != 0) return registers;
+  schedule();
+  return &current->registers;
+}

@@ -1,0 +1,79 @@
+/* Threads, which take turns on one core. */
+#ifndef THREAD_H
+#define THREAD_H
+
+#include <asm/signal.h>
+
+#include "firmware/kernel/clock.h"
+#include "firmware/kernel/port.h"
+
+#define MAX_THREADS 256
+
+enum WaitKind {
+  WAIT_NONE,
+  WAIT_TIME,   /* address: where to put the time left, if a signal comes first. */
+  WAIT_FUTEX,  /* address: the futex. bits: the wakes that count. */
+  WAIT_SIGNAL, /* bits: the signals to take without a handler. address: for their siginfo. */
+  WAIT_PORT,   /* The call is made again once the port wakes the thread. */
+};
+
+struct Wait {
+  enum WaitKind kind;
+  Word address;
+  enum TimeFormat format;
+  uint64_t bits;
+  Ticks deadline;
+};
+
+struct Thread {
+  struct pt_regs registers; /* First, so that a port can tell the thread from them. */
+  struct Thread* next;      /* In a ring. */
+  int id;                   /* 0: this slot is free. */
+  Word clear_on_exit;
+  struct Wait wait;
+  Ticks run_time;
+  uint64_t blocked;
+  uint64_t blocked_after_wait; /* The mask that sigsuspend has set aside, if `suspended`. */
+  bool suspended;
+  stack_t signal_stack;
+  struct FloatState floats; /* Stale while the thread's are in the FPU. */
+};
+
+extern struct Thread* current;
+
+#define FOR_EACH_THREAD(thread) \
+  for (struct Thread* thread = current; thread != NULL; thread = next_before_current(thread))
+static inline struct Thread* next_before_current(const struct Thread* thread) {
+  return thread->next != current ? thread->next : NULL;
+}
+
+/* Makes the first thread, as `current`. */
+void threads_start(void);
+
+/* 0 is the current thread. Null if there is no such thread. */
+struct Thread* find_thread(int id);
+
+Ticks thread_run_time(const struct Thread* thread);
+Ticks process_run_time(void);
+
+void set_result(struct pt_regs* registers, long result);
+
+/* Makes the current thread wait. Return its value from the call. */
+long block(const struct Wait* wait);
+void wake(struct Thread* thread, long result);
+void wake_to_repeat_call(struct Thread* thread);
+
+/* Something has happened that the next `schedule` must look at. */
+void reschedule(void);
+
+/* Ends every visit to the kernel: chooses `current`, idling until there is one to choose. */
+void schedule(void);
+
+long sys_clone(Word flags, Word stack, Word parent_id, Word thread_pointer, Word child_id);
+long sys_exit(int status);
+long sys_sched_yield(void);
+
+long futex_wake(Word address, int count, uint32_t bits);
+long sys_futex(const Word* arguments, enum TimeFormat format);
+
+#endif
