@@ -185,6 +185,7 @@ class Operation {
   }
 
   u64 estimate_reciprocal(u64 b) {
+    flags_ &= ~fpscr::fi;  // a root before this step may have set it
     const u64 result = divide(one, b);
     flags_ &= ~(fpscr::xx | fpscr::fr | fpscr::fi);
     return result;

@@ -1,0 +1,164 @@
+// The engines must agree in everything that can be seen, whatever the program.
+#include <fmt/core.h>
+
+#include <catch2/catch.hpp>
+
+#include "tests/cores/rig/random_program.hpp"
+#include "tests/cores/rig/rig.hpp"
+
+namespace lazuli::test {
+namespace {
+
+/// Faults skip their instruction, and the decrementer logs where and when it struck.
+constexpr std::string_view handlers = R"(
+  .macro save; mtspr SPRG0,r2; .endm
+  .macro resume; mfspr r2,SPRG0; rfi; .endm
+  handler 6; skip: save; show mfspr,ESR; mfspr r2,SRR0; log r2; addi r2,r2,4; mtspr SRR0,r2; resume
+  end_handler
+  .irp n,2,5,7,13; setspr IVOR0+\n,skip; .endr
+  handler 8; rfi; end_handler
+  handler 10; save; show mfspr,SRR0; show mfspr,TBL; show mfcr; show mfxer; log r3
+  setspr TSR,DIS; resume; end_handler
+)";
+
+Setup random_setup(Random& random) {
+  Setup setup{.latency_seed = random.below(3) * random.word(),
+              .slice_seed = random.below(2) * random.word(),
+              .limit = 300'000};
+  setup.execution.lockstep = random.one_in(12);
+  if (random.one_in(2)) {
+    for (ppc440::CacheSettings* cache :
+         {&setup.settings.l1i, static_cast<ppc440::CacheSettings*>(&setup.settings.l1d)}) {
+      cache->ways = random.among({1, 2, 8});
+      cache->line = random.among({32, 32, 64, 128});
+      cache->size = cache->ways * cache->line * random.among({4, 16, 64});
+    }
+    setup.settings.l1d.latency = random.between(2, 6);
+    setup.settings.l1d.fill_buffers = random.between(1, 4);
+    setup.settings.mispredict_penalty = random.between(1, 9);
+  }
+  return setup;
+}
+
+/// Empty if the causes in the statistics account for every cycle.
+std::string unaccounted(const Outcome& outcome) {
+  u64 total = 0;
+  for (const auto& [name, value] : outcome.statistics) {
+    if (name.starts_with("cycles_by_cause.")) total += value;
+  }
+  return total == outcome.cycles ? ""
+                                 : fmt::format("causes sum to {}, not {}", total, outcome.cycles);
+}
+
+/// Empty if the trace has every instruction, with its times in order.
+std::string disordered(const Outcome& outcome) {
+  if (outcome.trace.size() != outcome.instructions) return "the trace is incomplete";
+  Cycle last = 0;
+  for (const Retired& record : outcome.trace) {
+    if (record.fetch > record.issue || record.issue > record.retire || record.retire < last) {
+      return fmt::format("times are out of order at {:#x}", record.pc);
+    }
+    last = record.retire;
+  }
+  return "";
+}
+
+std::string disagreement(const std::string& text, Setup setup) {
+  const Bytes program = assemble_program(text);
+  const bool lockstep = setup.execution.lockstep;
+  for (const Timing timing : both_timings) {
+    std::optional<Outcome> first;
+    for (const Execution& execution : engines(timing)) {
+      for (const bool trace : {true, false}) {
+        setup.execution = execution;
+        setup.execution.lockstep = lockstep;
+        setup.trace = trace;
+        const Outcome outcome = run_once(program, setup).front();
+        const std::string found =
+            first ? difference(*first, outcome) : disordered(outcome) + unaccounted(outcome);
+        if (!found.empty())
+          return fmt::format("{}, trace {}: {}", describe(execution), trace, found);
+        if (!first) first = outcome;
+      }
+    }
+  }
+  return "";
+}
+
+std::string start_timer(Random& random) {
+  return fmt::format("setspr DECAR,{}; mtspr DEC,r2; setspr TCR,DIE|ARE\n",
+                     random.between(300, 3000));
+}
+
+TEST_CASE("the engines agree on random programs, traced or not") {
+  for (const u32 seed : seeds(200)) {
+    Random random(seed);
+    const Setup setup = random_setup(random);
+    const std::string start =
+        fmt::format("{}{}enter {}\n", handlers, random.one_in(2) ? start_timer(random) : "",
+                    random.among({"FP|EE|PR", "FP|EE|PR", "FP|EE", "FP|EE|FE0"}));
+    const std::string fault =
+        RandomProgram(seed, Dialect::wild).fault([&](const std::string& text) {
+          return disagreement(start + text, setup);
+        });
+    INFO("seed " << seed << ": " << fault);
+    REQUIRE(fault.empty());
+  }
+}
+
+TEST_CASE("the engines agree on random words") {
+  for (const u32 seed : seeds(100)) {
+    Random random(seed);
+    const Setup setup = random_setup(random);
+    // Valid instructions with a few bits flipped reach further than wholly random words do.
+    Words words = to_words(assemble(RandomProgram::straight_line(seed, Dialect::wild, 100), 0));
+    words.erase(words.begin(), words.begin() + 45);
+    for (u32& word : words) {
+      if (random.one_in(2)) word ^= 1U << random.below(32) ^ 1U << random.below(32);
+      if (random.one_in(8)) word = random.word();
+      // Keep branches near, so that the program stays among these words.
+      if (word >> 26 == 18) word &= 0xFC00'001D;
+      if (word >> 26 == 16) word = (word & 0xFFFF'0001) | (4 * random.between(-6, 12) & 0xFFFC);
+    }
+    const std::string start =
+        fmt::format(R"({}{}
+      handler 14; astray: setspr SRR0,top; rfi; end_handler; setspr IVOR0+3,astray
+      enter {}
+      top: set r1,DATA; mr r2,r1; bl 1f; 1:
+      )",
+                    handlers, start_timer(random), random.one_in(4) ? "FP|EE" : "FP|EE|PR");
+    const auto judge = [&](const Words& kept) {
+      std::string text = start;
+      for (const u32 word : kept) text += fmt::format(".long {:#x}\n", word);
+      return disagreement(text + R"(
+        .fill 12,4,0x60000000
+        stmw r0,0x100(0); .irp n,0,5,10,15,20,25,30; logf \n; .endr
+        li r1,0x100; dcbst 0,r1; li r1,0x120; dcbst 0,r1; li r1,0x140; dcbst 0,r1; li r1,0x160
+        dcbst 0,r1; b top)",
+                          setup);
+    };
+    if (judge(words).empty()) continue;
+    words = reduce(words, [&](const Words& kept) { return !judge(kept).empty(); });
+    CAPTURE(words);
+    FAIL("seed " << seed << ": " << judge(words));
+  }
+  SUCCEED();
+}
+
+TEST_CASE("a lone core's results do not depend on how its run is sliced") {
+  for (const u32 seed : seeds(40)) {
+    Random random(seed);
+    const std::string start = fmt::format("{}{}enter FP|EE\n", handlers, start_timer(random));
+    const std::string fault =
+        RandomProgram(seed, Dialect::wild).fault([&](const std::string& text) {
+          const Bytes program = assemble_program(start + text);
+          return difference(run_once(program, {}).front(),
+                            run_once(program, {.slice_seed = seed}).front());
+        });
+    INFO("seed " << seed << ": " << fault);
+    REQUIRE(fault.empty());
+  }
+}
+
+}  // namespace
+}  // namespace lazuli::test

@@ -1,0 +1,136 @@
+// The instructions of random programs.
+//
+// r1 points into the data, at a page boundary. r2 and f31 are scratch, r3 is a running digest, and
+// r4 and r5 count loops. In a pattern, {a|b} is a choice, and these stand for random values:
+//   %r a free GPR     %f a free FPR     %c a CR field     %5 five bits     %8 eight bits
+//   %i a signed and %u an unsigned immediate              %o "o" or not    %. "." or not
+//   %b %w %d %q an offset into the data, aligned to a byte, word, doubleword or quadword
+#pragma once
+
+#include <string_view>
+
+namespace lazuli::test::patterns {
+
+inline constexpr std::string_view integer[] = {
+    "{add|addc|adde|subf|subfc|subfe}%o%. %r,%r,%r",
+    "{add|subf|adde|subfe} %r,%r,%r",
+    "{addme|addze|subfme|subfze|neg}%o%. %r,%r",
+    "{addi|addis|addic|addic.|subfic|mulli} %r,%r,%i",
+    "{li|lis} %r,%i",
+    "{and|andc|or|orc|xor|nand|nor|eqv}%. %r,%r,%r",
+    "{andi.|andis.|ori|oris|xori|xoris} %r,%r,%u",
+    "{extsb|extsh|cntlzw|mr}%. %r,%r",
+    "{mullw%o|mulhw|mulhwu}%. %r,%r,%r",
+    // The divisor is made neither 0 nor -1. Otherwise only OV and SO are defined.
+    "rlwinm r2,%r,0,31,29; ori r2,r2,1; {divw|divwu}%o%. %r,%r,r2",
+    "{divwo|divwuo} r2,%r,%r",
+    "{slw|srw|sraw}%. %r,%r,%r",
+    "{li r2,%5|li r2,32+%5|rlwinm r2,%r,0,26,31}; {slw|srw|sraw}%. %r,%r,r2",
+    "{srawi|slwi|srwi|clrlwi|rotlwi}%. %r,%r,%5",
+    "{rlwinm|rlwimi}%. %r,%r,%5,%5,%5",
+    "rlwnm%. %r,%r,%r,%5,%5",
+    "{cmpw|cmplw} %c,%r,%r",
+    "{cmpwi %c,%r,%i|cmplwi %c,%r,%u}",
+    "lwz %r,1024+4*%5(r1)",
+    "{tw 0,%r,%r|twlti r1,0|tweq r1,r4|twllt r1,r5}",
+};
+
+inline constexpr std::string_view condition[] = {
+    "{crand|crandc|cror|crorc|crxor|crnand|crnor|creqv} %5,%5,%5",
+    "{mcrf %c,%c|mcrxr %c|mfcr %r|mfxer %r}",
+    "mtcrf {%8|255},%r",
+    "rlwinm r2,%r,0,25,2; mtxer r2",
+    "select %r,%r,%r,%5",
+    "{mflr|mfctr} %r",
+};
+
+inline constexpr std::string_view multiply_accumulate[] = {
+    "mac{chw|hhw|lhw}{|s|su|u}%o%. %r,%r,%r",
+    "nmac{chw|hhw|lhw}%. %r,%r,%r",
+    "mul{chw|hhw|lhw}{|u}%. %r,%r,%r",
+    "dlmzb%. %r,%r,%r",
+};
+
+inline constexpr std::string_view memory[] = {
+    "{lbz|lhz|lha|lwz|stb|sth|stw} %r,{%b|%w}(r1)",
+    "{lwz|stw} %r,{-4|0|4}(r1)",
+    "{lhz|lha|lwz|sth|stw} %r,{-3|-2|-1|14|15|29|31}(r1)",
+    "{li r2,%b|rlwinm r2,%r,0,24,31}; {lbz|lhz|lha|lwz|stb|sth|stw|lhbr|lwbr|sthbr|stwbr}x "
+    "%r,r1,r2",
+    "addi r2,r1,%b; {lbz|lhz|lha|lwz|stb|sth|stw|lhbr|lwbr|sthbr|stwbr}x %r,0,r2",
+    "mr r2,r1; {lbz|lhz|lha|lwz|stb|sth|stw}u %r,%b(r2); add r3,r3,r2",
+    "li r2,%b; {lbz|lhz|lha|lwz|stb|sth|stw}ux %r,r2,r1; add r3,r3,r2",
+    "mr r2,r1; stwu r2,%w(r2)",
+};
+
+inline constexpr std::string_view rare_memory[] = {
+    "{lmw|stmw} {20|27|30|31},{%w|%b}(r1)",
+    "addi r2,r1,%b; {lswi|stswi} {r6|r9|r24},r2,%5",
+    "addi r2,r1,%b; {lswi|stswi} r30,r2,{9|11|12}",
+    "li r2,%5; mtxer r2; li r2,%b; {lswx|stswx} {r6|r9|r24},r1,r2",
+    "li r2,%w; lwarx %r,r1,r2; stwcx. %r,r1,r2",
+    "li r2,%w; lwarx %r,r1,r2; stwcx. %r,r1,r2; stwcx. %r,r1,r2",
+    "li r2,%b; {dcbz|dcbf|dcbst|dcbt|dcbtst|icbi} r1,r2",
+    "{msync|isync|mbar}",
+};
+
+inline constexpr std::string_view floating[] = {
+    "{fadd|fsub|fmul|fdiv}{|s} %f,%f,%f",
+    "{fmadd|fmsub}{|s} %f,%f,%f,%f",
+    // QEMU negates before it rounds, which comes to the same only in symmetric modes.
+    "mtfsfi 7,{0|1}; {fnmadd|fnmsub}{|s} %f,%f,%f,%f",
+    "{fmr|fneg|fabs|fnabs|frsp} %f,%f",
+    "fsel %f,%f,%f,%f",
+    "{fcmpu|fcmpo} %c,%f,%f",
+    "{fctiw|fctiwz} f31,%f; li r2,%w; stfiwx f31,r1,r2; lwzx %r,r1,r2",
+    "mtfsfi 7,{0|0|1|2|3}",
+    "lfd %f,1280+8*%5(r1)",
+    "lfd %f,1280+8*%5(r1)",
+    "{lfs %f,%w|stfs %f,%w|lfd %f,%d|stfd %f,%d}(r1)",
+    "li r2,%d; {lfs|lfd|stfs|stfd}x %f,r1,r2",
+    "{mr r2,r1; {lfs|lfd|stfs|stfd}u %f,%d(r2)|li r2,%d; {lfs|lfd|stfs|stfd}ux %f,r2,r1}; add "
+    "r3,r3,r2",
+};
+
+/// Keeps values that would otherwise be overwritten unseen.
+inline constexpr std::string_view digest[] = {
+    "rotlwi r3,r3,5; add r3,r3,%r",
+    "{mfcr|mfxer} r2; rotlwi r3,r3,5; add r3,r3,r2",
+    "stfd %f,1016(r1); lwz r2,{1016|1020}(r1); rotlwi r3,r3,5; add r3,r3,r2",
+};
+
+inline constexpr std::string_view wild_arithmetic[] = {
+    "{divw|divwu}%o%. %r,%r,%r",
+    "nmac{chw|hhw|lhw}{|s}%o%. %r,%r,%r",
+    "mtxer %r",
+    "{fadd|fsub|fmul|fdiv}{|s}%. %f,%f,%f",
+    "{fmadd|fmsub|fnmadd|fnmsub}{|s}%. %f,%f,%f,%f",
+    "{fres|frsqrte|fctiw|fctiwz|frsp|fmr|fneg}%. %f,%f",
+    "{mffs%. %f|mcrfs %c,%c|mtfsb0%. %5|mtfsb1%. %5|mtfsf%. %8,%f|mtfsfi%. 7,0|mtfsfi 6,0}",
+    "{fp|fx|fxcp|fxcs}{madd|nmadd|msub|nmsub} %f,%f,%f,%f",
+    "{fxcpnpma|fxcsnsma|fxcxma|fxcxnms|fpsel} %f,%f,%f,%f",
+    "{fpadd|fpsub|fpmul|fxmul|fxpmul|fxsmul} %f,%f,%f",
+    "{fpmr|fxmr|fsmtp|fsmfp|fsneg|fpabs|fprsp|fpre|fprsqrte|fpctiw} %f,%f",
+    "fscmp %c,%f,%f",
+    "li r2,1280+8*(%5&30); lfpdx %f,r1,r2",
+    "li r2,%q; {l|st}f{s|x|p}{s|d}{|u}x %f,r2,r1",
+};
+
+/// These reach 256 KiB at 0x400000, with many lines to a set.
+inline constexpr std::string_view misses[] = {
+    "rlwinm r2,%r,%5,14,27; addis r2,r2,0x40; {lwz %r|lwz %r|stw %r|stb %r|lfd %f|stfd %f},0(r2)",
+    "addi r3,r3,{32|512|4096}; rlwinm r2,r3,0,14,26; addis r2,r2,0x40; {lwz|stw} %r,{0|28|30}(r2)",
+    "rlwinm r2,r3,%5,14,27; addis r2,r2,0x40; {dcbz 0|dcbt 0|dcbf 0|lfpdx %f,0|stfpdx %f,0},r2",
+    "lis r2,0x40; {lwz|stw} %r,512*%5(r2); {lwz|stw} %r,512*%5+%5(r2)",
+};
+
+inline constexpr std::string_view wild_system[] = {
+    "mfspr %r,TBL",
+    "{stw %r,LOG|lwz %r,BUSY}(0)",
+    "addis r2,r1,UNCACHED@h; {lwz|stw|lbz|sth} %r,%b(r2)",
+    "{sc|tw %5,%r,%r|twi %5,%r,%i|mfmsr %r|.long 0|lwz %r,-4(0)|stw %r,-4(0)|lfd %f,12(r1)}",
+    "set r2,1f; stb %r,3(r2); publish r2; 1: addi %r,%r,0",
+    "set r2,1f; stb %r,3(r2); 1: addi %r,%r,0",
+};
+
+}  // namespace lazuli::test::patterns
