@@ -2,9 +2,7 @@ find_package(PkgConfig REQUIRED)
 find_package(tomlplusplus 3 REQUIRED)
 pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/host/files/CMakeLists.txt)
-  add_subdirectory(host/files)
-endif()
+add_subdirectory(host/files)
 
 add_library(lazuli_platforms STATIC
   bgl/boot_image.cpp
@@ -34,6 +32,7 @@ target_link_libraries(lazuli_platforms
 # The build folder is laid out like an installed tree.
 file(GLOB builtin_platforms CONFIGURE_DEPENDS builtin/*.toml)
 foreach(file IN LISTS builtin_platforms)
-  configure_file(${file} ${PROJECT_BINARY_DIR}/share/lazuli/platforms/ COPYONLY)
+  cmake_path(GET file FILENAME name)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/share/lazuli/platforms/${name} COPYONLY)
 endforeach()
 install(FILES ${builtin_platforms} DESTINATION share/lazuli/platforms)

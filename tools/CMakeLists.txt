@@ -25,9 +25,7 @@ target_link_libraries(lazuli PRIVATE lazuli_trace CLI11::CLI11 nlohmann_json::nl
 target_compile_definitions(lazuli PRIVATE LAZULI_VERSION="${PROJECT_VERSION}")
 # It runs once, and CLI11 takes twice as long to compile with optimisation.
 set_source_files_properties(lazuli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
-if(TARGET lazuli_firmware)
-  add_dependencies(lazuli lazuli_firmware)
-endif()
+add_dependencies(lazuli lazuli_firmware)
 
 install(TARGETS lazuli DESTINATION bin)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/lazuli)
