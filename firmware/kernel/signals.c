@@ -55,7 +55,7 @@ void set_blocked(uint64_t mask) {
 }
 
 static bool is_ignored(int number) {
-  const __sighandler_t handler = actions[number].sa_handler;
+  __sighandler_t handler = actions[number].sa_handler;
   return handler == SIG_IGN || (handler == SIG_DFL && (ignored_by_default & BIT(number)) != 0);
 }
 

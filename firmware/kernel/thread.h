@@ -42,7 +42,7 @@ struct Thread {
 extern struct Thread* current;
 
 #define FOR_EACH_THREAD(thread) \
-  for (struct Thread* thread = current; thread != NULL; thread = next_before_current(thread))
+  for (struct Thread * (thread) = current; (thread) != NULL; (thread) = next_before_current(thread))
 static inline struct Thread* next_before_current(const struct Thread* thread) {
   return thread->next != current ? thread->next : NULL;
 }

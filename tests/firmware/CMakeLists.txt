@@ -1,0 +1,24 @@
+set(bgl_cc ${PROJECT_BINARY_DIR}/bin/bgl-cc)
+set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
+
+# These need no wrapper, and run under QEMU too.
+foreach(name linux_files linux_memory linux_signals linux_threads)
+  lazuli_guest(${name} SOURCES guests/${name}.c FLAGS -fexceptions -frounding-math
+               LIBRARIES -lm -Wl,--no-warn-rwx-segments)
+endforeach()
+lazuli_guest(linux_libraries SOURCES guests/linux_libraries.cpp FLAGS -fopenmp -Wno-psabi
+             LIBRARIES -Wl,--no-warnings)
+
+set(wrapped COMPILER ${bgl_cc} DEPENDS lazuli_firmware ${bgl_cc}
+                                       ${PROJECT_BINARY_DIR}/share/lazuli/bgl/librts.a)
+foreach(name endings intrinsics machine)
+  lazuli_guest(kernel_${name} SOURCES guests/${name}.c LIBRARIES -lm ${wrapped})
+endforeach()
+lazuli_guest(example_fp2_peak SOURCES ${examples}/fp2_peak.c ${wrapped})
+lazuli_guest(example_bare_metal SOURCES ${examples}/bare_metal.c FLAGS -Wl,-Ttext=0x10000 BARE)
+
+lazuli_test(firmware_tests SOURCES bgl_cc_test.cpp file_service_test.cpp kernel_test.cpp
+  LIBRARIES lazuli_cores lazuli_file_service RUNS_LAZULI
+  GUESTS linux_files linux_memory linux_signals linux_threads linux_libraries kernel_endings
+         kernel_intrinsics kernel_machine example_fp2_peak example_bare_metal)
+target_compile_definitions(firmware_tests PRIVATE LAZULI_BGL_CC="${bgl_cc}")

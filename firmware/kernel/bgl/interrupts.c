@@ -6,6 +6,8 @@
 
 static bool listening;
 
+static bool is_set(uint32_t source) { return (mfdcr(STATUS) & source) != 0; }
+
 Ticks port_now(void) { return ppc440_time_base(); }
 
 void port_set_timer(Ticks deadline) {
@@ -25,7 +27,7 @@ void await_source(uint32_t source) {
   mtdcr(ENABLE, source);
   do {
     wait_for_interrupt();
-  } while ((mfdcr(STATUS) & source) == 0);
+  } while (!is_set(source));
   mtdcr(STATUS, source);
   mtdcr(ENABLE, enabled);
   mtspr(SPR_TCR, timer);
@@ -38,7 +40,7 @@ void listen_to_coprocessor(void) {
 
 /* The timer's interrupt is cleared when `schedule` sets it anew. */
 void take_interrupts(void) {
-  if (listening && (mfdcr(STATUS) & COPROCESSOR_DONE) != 0) {
+  if (listening && is_set(COPROCESSOR_DONE)) {
     mtdcr(STATUS, COPROCESSOR_DONE);
     coprocessor_finished();
   }

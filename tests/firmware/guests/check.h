@@ -1,0 +1,52 @@
+/* A guest test is a table of named cases. With no argument the program lists them. With a name it
+ * runs that case, and prints "passed" or the first check that failed. */
+#ifndef CHECK_H
+#define CHECK_H
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static inline void check(int holds, const char* text, int line) {
+  if (holds) return;
+  printf("line %d: %s (errno %d)\n", line, text, errno);
+  exit(1);
+}
+
+#define CHECK(condition) check((condition) ? 1 : 0, #condition, __LINE__)
+#define CHECK_FAILS(call, error) CHECK((long)(call) == -1 && errno == (error))
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Hides a value from the optimiser and from its warnings. */
+static inline void* opaque(const void* pointer) {
+  __asm__ volatile("" : "+r"(pointer) : : "memory");
+  return (void*)pointer;
+}
+
+struct Case {
+  const char* name;
+  void (*run)(void);
+};
+#define CASE(function) \
+  { #function, function }
+
+#define CASES(...)                                          \
+  int main(int argc, char** argv) {                         \
+    static const struct Case cases[] = {__VA_ARGS__};       \
+    for (size_t index = 0; index < COUNT(cases); ++index) { \
+      if (argc < 2) {                                       \
+        puts(cases[index].name);                            \
+      } else if (strcmp(argv[1], cases[index].name) == 0) { \
+        cases[index].run();                                 \
+        puts("passed");                                     \
+      }                                                     \
+    }                                                       \
+    return 0;                                               \
+  }
+
+#endif

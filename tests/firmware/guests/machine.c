@@ -1,0 +1,183 @@
+/* What only this kernel offers. */
+#include "check.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <rts.h>
+#include <sched.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+static BGLPersonality personality(void) {
+  BGLPersonality result;
+  CHECK(rts_get_personality(&result, sizeof result) == 0);
+  return result;
+}
+
+static void* on_coprocessor(void* (*function)(void*), void* argument) {
+  void* result = NULL;
+  CHECK(rts_coprocessor_start(function, argument) == 0 && rts_coprocessor_join(&result) == 0);
+  return result;
+}
+
+static void identity(void) {
+  struct utsname names;
+  cpu_set_t cores;
+  CHECK(personality().clock_hz == 700000000 && personality().node_count == 1);
+  CHECK(uname(&names) == 0 && strcmp(names.nodename, "node0") == 0);
+  CHECK(sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) == 1);
+  CHECK(rts_get_processor_id() == 0);
+  CHECK_FAILS(rts_get_personality(opaque(NULL), 8), EFAULT);
+  CHECK_FAILS(fork(), ENOSYS);
+}
+
+/* Ten seconds are more than the decrementer holds. */
+static void sleeping_uses_no_processor_time(void) {
+  const uint64_t start = rts_get_timebase();
+  const time_t date = time(NULL);
+  CHECK(sleep(10) == 0);
+  const double seconds = (double)(rts_get_timebase() - start) / personality().clock_hz;
+  CHECK(seconds >= 10 && seconds < 10.001 && time(NULL) == date + 10);
+  CHECK(clock() < CLOCKS_PER_SEC / 100);
+}
+
+static void all_memory(void) {
+  enum { MIB = 1 << 20 };
+  const size_t memory = personality().memory_size;
+  size_t count = 0;
+  void** newest = NULL;
+  for (void** block; (block = malloc(MIB - 4096)) != NULL; newest = block, ++count) {
+    block[0] = newest;
+    block[MIB / 8] = block;
+  }
+  CHECK(errno == ENOMEM && count + 4 + (memory >= 1024U * MIB ? 32 : 8) >= memory / MIB);
+  CHECK_FAILS(sbrk(4 * MIB), ENOMEM);
+  for (; newest != NULL; newest = newest[0], --count) CHECK(newest[MIB / 8] == newest);
+  CHECK(count == 0);
+}
+
+static void* double_all(void* numbers) {
+  for (int index = 0; index < 1000; ++index) ((int*)numbers)[index] *= 2;
+  return (void*)(long)rts_get_processor_id();
+}
+
+static void coprocessor_sees_and_returns_data(void) {
+  static int numbers[1000];
+  CHECK_FAILS(rts_coprocessor_join(NULL), ECHILD);
+  for (int round = 1; round <= 3; ++round) {
+    for (int index = 0; index < 1000; ++index) numbers[index] = index + round;
+    CHECK(rts_coprocessor_start(double_all, numbers) == 0);
+    CHECK_FAILS(rts_coprocessor_start(double_all, numbers), EBUSY);
+    void* core = NULL;
+    CHECK(rts_coprocessor_join(&core) == 0 && core == (void*)1);
+    for (int index = 0; index < 1000; ++index) CHECK(numbers[index] == 2 * (index + round));
+  }
+}
+
+static void* write_file(void* file) { return (void*)write((int)(long)file, "from core 1", 11); }
+
+static void coprocessor_writes_a_file(void) {
+  const int file = open("a", O_CREAT | O_RDWR, 0644);
+  char text[16] = {0};
+  CHECK(on_coprocessor(write_file, (void*)(long)file) == (void*)11);
+  CHECK(pread(file, text, sizeof text, 0) == 11 && strcmp(text, "from core 1") == 0);
+}
+
+static struct {
+  RTS_LINE_ALIGNED volatile int value;
+} common;
+static BGL_Mutex* mutex;
+static BGL_Barrier* barrier;
+
+static void* count_together(void* argument) {
+  rts_barrier_pass(barrier);
+  for (int round = 0; round < 500; ++round) {
+    rts_mutex_acquire(mutex);
+    common.value = common.value + 1;
+    rts_dcache_flush(&common, sizeof common);
+    rts_mutex_release(mutex);
+  }
+  rts_barrier_pass(barrier);
+  return argument;
+}
+
+static void lockbox(void) {
+  mutex = rts_allocate_mutex();
+  barrier = rts_allocate_barrier();
+  CHECK(rts_mutex_try(mutex) && !rts_mutex_try(mutex));
+  rts_mutex_release(mutex);
+  CHECK(rts_coprocessor_start(count_together, NULL) == 0);
+  count_together(NULL);
+  CHECK(common.value == 1000 && rts_coprocessor_join(NULL) == 0);
+  int left = 0;
+  while (rts_allocate_mutex() != NULL) ++left;
+  CHECK(left == 128 - 1 - 8 && errno == ENOSPC);
+}
+
+static void* publish(void* argument) {
+  rts_barrier_pass(barrier);
+  common.value = 7;
+  rts_dcache_store(&common, sizeof common);
+  rts_barrier_pass(barrier);
+  return argument;
+}
+
+static void cache_control(void) {
+  barrier = rts_allocate_barrier();
+  for (int way = 0; way < 3; ++way) {
+    common.value = 0;
+    CHECK(rts_coprocessor_start(publish, NULL) == 0 && common.value == 0);
+    rts_barrier_pass(barrier);
+    rts_barrier_pass(barrier);
+    if (way == 0) CHECK(rts_dcache_invalidate(&common, sizeof common) == 0);
+    if (way == 1) rts_dcache_flush(&common, sizeof common);
+    if (way == 2) rts_dcache_evict_normal();
+    CHECK(common.value == 7 && rts_coprocessor_join(NULL) == 0);
+  }
+  CHECK_FAILS(rts_dcache_invalidate((void*)0x1000, 64), EFAULT);
+}
+
+static void scratchpad(void) {
+  void* start = NULL;
+  size_t size = 1;
+  CHECK(rts_get_scratchpad_window(&start, &size) == 0 && size == 0);
+  CHECK_FAILS(rts_set_scratchpad(9), EINVAL);
+  CHECK(rts_set_scratchpad(2) == 0 && rts_get_scratchpad_window(&start, &size) == 0);
+  CHECK(size == 1 << 20);
+  int* last = (int*)((char*)start + size) - 1000;
+  last[999] = 21;
+  on_coprocessor(double_all, last);
+  const int file = open("a", O_CREAT | O_RDWR, 0644);
+  CHECK(write(file, last, 4000) == 4000 && pread(file, start, 4000, 0) == 4000);
+  CHECK(((int*)start)[999] == 42);
+  CHECK_FAILS(write(file, last, 4001), EFAULT);
+}
+
+static void counters(void) {
+  uint32_t value = 0;
+  CHECK(rts_start_counter(46, BGL_EVENT_CYCLES) == 0 && rts_start_counter(47, BGL_EVENT_NONE) == 0);
+  usleep(1000);
+  CHECK(rts_read_counter(46) >= 700000 && rts_read_counter(46) < 750000);
+  CHECK(rts_read_dcr(BGL_DCR_COUNTER(15, 1), &value) == 0 && value >= 700000);
+  CHECK(rts_read_counter(47) == 0);
+  CHECK_FAILS(rts_start_counter(48, BGL_EVENT_CYCLES), EINVAL);
+  CHECK_FAILS(rts_write_dcr(BGL_DCR_TEST, 0), EPERM);
+}
+
+static void* wait_for_ever(void* argument) {
+  pause();
+  return argument;
+}
+
+static void thread_limit(void) {
+  pthread_attr_t small;
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, 256 << 10);
+  int threads = 1;
+  for (pthread_t thread; pthread_create(&thread, &small, wait_for_ever, NULL) == 0;) ++threads;
+  CHECK(threads == 256);
+}
+
+CASES(CASE(identity), CASE(sleeping_uses_no_processor_time), CASE(all_memory),
+      CASE(coprocessor_sees_and_returns_data), CASE(coprocessor_writes_a_file), CASE(lockbox),
+      CASE(cache_control), CASE(scratchpad), CASE(counters), CASE(thread_limit))
