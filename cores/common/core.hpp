@@ -13,7 +13,7 @@ struct Execution {
   Timing timing = Timing::cycle;
   /// Falls back to the interpreter where `host_has_jit()` is false.
   Engine engine = Engine::jit;
-  /// `run` may stop after any instruction, not only after a taken branch.
+  /// `run` may stop after any instruction, not only after a branch.
   bool lockstep = false;
   /// How many times a block is interpreted before it is translated.
   u32 translate_after = 24;
@@ -30,7 +30,8 @@ class Core {
   virtual void start(Cycle time) = 0;
 
   /// Runs until `until` is reached, the core starts to wait, a device answers `retry`, or
-  /// `yield` is called. It passes `until` by the rest of a basic block, equally in both engines.
+  /// `yield` is called. It goes on past `until` to the next backward or indirect branch, equally
+  /// in both engines.
   virtual void run(Cycle until) = 0;
 
   /// Ends the current `run` after this instruction. For use inside `MemoryPort::device`.

@@ -58,6 +58,7 @@ Frame& FramePool::copy(const Frame& original) {
 }
 
 void FramePool::release(Frame& frame) {
+  if (frame.watcher != nullptr) frame.watcher->unmapped();
   if (&frame == &zero() || --frame.owners > 0) return;
   frame.announce_write(0, frame_size);
   free_.push_back(&frame);

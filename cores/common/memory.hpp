@@ -21,6 +21,8 @@ class FrameWatcher {
  public:
   virtual ~FrameWatcher() = default;
   virtual void changing(u32 offset, u32 size) = 0;
+  /// One of the memories that held the frame no longer does.
+  virtual void unmapped() = 0;
 };
 
 struct Frame {

@@ -14,6 +14,8 @@ struct CacheSettings {
 };
 
 struct DataCacheSettings : CacheSettings {
+  static constexpr u64 max_fill_buffers = 16;
+
   u64 latency = 3;
   u64 fill_buffers = 3;
 

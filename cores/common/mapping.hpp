@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <new>
+
+#include "cores/support/types.hpp"
+
+namespace lazuli {
+
+/// Zeroed address space, which takes host memory only where it is touched.
+class Mapping {
+ public:
+  explicit Mapping(std::size_t size, int protection = PROT_READ | PROT_WRITE, int flags = 0)
+      : size_(size),
+        data_(mmap(nullptr, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags,
+                   -1, 0)) {
+    if (data_ == MAP_FAILED) throw std::bad_alloc();
+  }
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() { munmap(data_, size_); }
+
+  [[nodiscard]] u8* data() const { return static_cast<u8*>(data_); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  std::size_t size_;
+  void* data_;
+};
+
+}  // namespace lazuli

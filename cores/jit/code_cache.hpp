@@ -1,0 +1,91 @@
+// Finds translations, and drops those whose code has changed. They belong to a frame, a virtual
+// address and a mode, so every core that shares the frame shares them.
+#pragma once
+
+#include <bitset>
+#include <deque>
+#include <list>
+#include <map>
+
+#include "cores/common/mapping.hpp"
+#include "cores/jit/runtime.hpp"
+
+namespace lazuli::jit {
+
+class CodeCache;
+
+struct CodePage {
+  u64 base;
+  u32 mode;
+  /// What a core's FetchFilter holds. Never zero, and never used twice.
+  u32 number;
+  std::unordered_map<u32, Region*> entries;
+};
+
+/// All that has been translated from one frame.
+class FrameCode : public FrameWatcher {
+ public:
+  FrameCode(CodeCache& cache, Frame& frame) : cache_(cache), frame_(frame) { frame.watcher = this; }
+  FrameCode(const FrameCode&) = delete;
+  FrameCode& operator=(const FrameCode&) = delete;
+  ~FrameCode() override { frame_.watcher = nullptr; }
+
+  void changing(u32 offset, u32 size) override;
+  void unmapped() override;
+
+  CodePage* find(u64 pc, u32 mode) {
+    for (CodePage& page : pages) {
+      if (page.base == pc - pc % frame_size && page.mode == mode) return &page;
+    }
+    return nullptr;
+  }
+
+  std::list<CodePage> pages;
+  std::vector<Region*> regions;
+  std::bitset<frame_size> translated;
+
+ private:
+  CodeCache& cache_;
+  Frame& frame_;
+};
+
+class CodeCache {
+ public:
+  CodeCache() : jumps_(jump_entries * sizeof(JumpEntry), PROT_READ | PROT_WRITE, low_addresses) {}
+
+  /// Changes whenever a core must stop trusting its fetch filter and the write side of its data
+  /// filter: a frame has become code, or code has changed or moved.
+  [[nodiscard]] u64 epoch() const { return epoch_; }
+  [[nodiscard]] JumpEntry* jumps() const { return reinterpret_cast<JumpEntry*>(jumps_.data()); }
+
+  static CodePage* page(const Frame* frame, u64 pc, u32 mode) {
+    if (frame == nullptr || frame->watcher == nullptr) return nullptr;
+    return static_cast<FrameCode*>(frame->watcher)->find(pc, mode);  // NOLINT(*-downcast)
+  }
+  static Region* find(const Frame* frame, u64 pc, u32 mode);
+
+  Region& new_region(u64 entry, u32 mode);
+  /// Notes that `region` holds the code in `size` bytes at `pc`, and returns the page's number.
+  u32 claim(Region& region, Frame& frame, u64 pc, u32 size);
+  static void publish(Region& region);
+
+  static void link(Exit& exit, Region& target);
+  /// Leaves no way into `region` but a fresh lookup.
+  void detach(Region& region) const;
+
+  void drop(const Frame& frame);
+  void outdate() { ++epoch_; }
+  void clear();
+
+  u64 dropped_regions = 0;
+
+ private:
+  Mapping jumps_;
+  /// Dropped regions stay until `clear`, since their code may still be running.
+  std::deque<Region> regions_;
+  std::map<const Frame*, FrameCode> frames_;
+  u32 pages_ = 0;
+  u64 epoch_ = 0;
+};
+
+}  // namespace lazuli::jit

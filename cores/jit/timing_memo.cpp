@@ -1,0 +1,120 @@
+#include "cores/jit/timing_memo.hpp"
+
+#include <algorithm>
+
+#include "cores/jit/host_float.hpp"
+
+namespace lazuli::jit {
+namespace {
+
+/// The model's clock starts here, since an instruction can reach its cache before `now`.
+constexpr Cycle origin = 1 << 20;
+
+Step unfilled(const Node& owner) { return {.next = low(&owner), .cycles = Step::unfilled}; }
+
+template <std::size_t lanes>
+void copy_counts(const Counts& counts, std::array<u16, lanes>& to) {
+  for (std::size_t lane = 0; lane < lanes; ++lane) to[lane] = static_cast<u16>(counts[lane]);
+}
+
+}  // namespace
+
+// The room beyond the limit serves until translated code next reaches a place where it can stop.
+TimingMemo::TimingMemo(std::unique_ptr<Pipeline> model)
+    : model_(std::move(model)),
+      nodes_((node_limit + 4096) * sizeof(Node), PROT_READ | PROT_WRITE, low_addresses),
+      misses_(sizeof(Miss) << miss_bits) {}
+
+void TimingMemo::clear() {
+  used_ = 0;
+  numbers_.clear();
+  states_.clear();
+  std::memset(misses_.data(), 0, misses_.size());
+}
+
+u32 TimingMemo::number(const std::string& state) {
+  if (const auto known = numbers_.find(state); known != numbers_.end()) return known->second;
+  const HostFloatGuard guard;
+  const auto number = static_cast<u32>(states_.size());
+  numbers_.emplace(states_.emplace_back(state), number);
+  return number;
+}
+
+Node& TimingMemo::node(Region& region, u32 position, u32 state) {
+  const u64 key = u64{position} << 32 | state;
+  if (const auto known = region.nodes.find(key); known != region.nodes.end()) return *known->second;
+  const HostFloatGuard guard;
+  Node* node = new (nodes_.data() + used_++ * sizeof(Node)) Node{.state = state, .position = position};
+  node->steps.fill(unfilled(*node));
+  region.nodes.emplace(key, node);
+  return *node;
+}
+
+void TimingMemo::replay(Pipeline& pipeline, Cycle now, const Node& from, const Region& region,
+                        u32 end) const {
+  pipeline.restore(states_[from.state], now);
+  for (u32 n = from.position; n < end; ++n) pipeline.step(region.instructions[n].word, {});
+}
+
+void TimingMemo::start(const Node& from, const Region& region, u32 end) {
+  model_->counts = {};
+  replay(*model_, origin, from, region, end);
+}
+
+u32 TimingMemo::model_state() {
+  model_->save(scratch_);
+  return number(scratch_);
+}
+
+void TimingMemo::fill(const Node& from, Step& step, const Site& site, bool surprise) {
+  Region& region = *site.region;
+  Exit& exit = region.exits[site.argument];
+  start(from, region, site.position - 1);
+  // After a miss in the last instruction there is nothing left to run.
+  if (from.position < site.position) {
+    model_->step(region.instructions[site.position - 1].word,
+                 {.taken = exit.edge.taken, .surprise = surprise});
+  }
+  const u32 state = model_state();
+  if (exit.edge.kind == Edge::Kind::indirect) {
+    step.next = jump_context(state, region.mode);
+  } else if (exit.linked != nullptr) {
+    step.next = low(&node(*exit.linked, exit.linked->entry_position, state));
+  } else {
+    step.next = low(&node(region, exit.position, state));
+  }
+  if (exit.edge.kind == Edge::Kind::direct) exit.steps.emplace_back(&from, &step);
+  step.cycles = static_cast<i32>(model_->now() - origin);
+  copy_counts(model_->counts, step.counts);
+}
+
+void TimingMemo::forget(Exit& exit) {
+  for (const auto& [owner, step] : exit.steps) *step = unfilled(*owner);
+  exit.steps.clear();
+}
+
+i32 TimingMemo::find_offset(Node& from, u32 site_number, const Site& site) {
+  start(from, *site.region, site.position);
+  const Cycle time = site.kind == Site::Kind::check_code
+                         ? model_->fetch_time()
+                         : model_->access_time(site.region->instructions[site.position].word);
+  std::shift_right(from.offsets.begin(), from.offsets.end(), 1);
+  from.offsets.front() = {site_number, static_cast<i32>(time - origin)};
+  return from.offsets.front().cycles;
+}
+
+void TimingMemo::find_miss(Miss& entry, const Node& from, const Site& site,
+                           const Outcome& outcome) {
+  start(from, *site.region, site.position);
+  u32 next = site.position;
+  if (site.kind == Site::Kind::check_code) {
+    model_->stall_fetch(outcome.blocked);
+  } else {
+    model_->step(site.region->instructions[next++].word, outcome);
+  }
+  entry.next = &node(*site.region, next, model_state());
+  entry.cycles = static_cast<i32>(model_->now() - origin);
+  copy_counts(model_->counts, entry.counts);
+}
+
+}  // namespace lazuli::jit

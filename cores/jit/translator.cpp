@@ -1,0 +1,95 @@
+// Finding, making and entering translations. calls.cpp has what they call back for.
+#include "cores/jit/translator.hpp"
+
+#include <algorithm>
+
+namespace lazuli::jit {
+
+Translator::Translator(StateLayout layout, std::unique_ptr<Pipeline> model, u32 threshold)
+    : layout_(std::move(layout)),
+      threshold_(std::min(threshold, 255U)),
+      heat_(heat_entries),
+      memo_(model ? std::make_unique<TimingMemo>(std::move(model)) : nullptr),
+      backend_(layout_, cache_.jumps(), called, this),
+      host_(backend_.registers()),
+      sites_(1) {}
+
+Region* Translator::find(Guest& guest, u64 pc, u32 mode) {
+  if (backend_.crowded() || (memo_ && memo_->crowded())) {
+    cache_.clear();
+    backend_.clear();
+    if (memo_) memo_->clear();
+    sites_.resize(1);
+    ++flushes_;
+  }
+  if (Region* region = CodeCache::find(guest.code_frame(pc), pc, mode)) return region;
+  u8& visits = heat(pc);
+  if (visits < threshold_) {
+    ++visits;
+    return nullptr;
+  }
+  // Code that is dropped or cannot be translated has to earn another try.
+  visits = 1;
+  return translate(guest, pc, mode);
+}
+
+Region* Translator::translate(Guest& guest, u64 pc, u32 mode) {
+  Region* region = nullptr;
+  const RegionRequest request{
+      guest, layout_, pc, [this](u64 target) { return threshold_ == 0 || heat(target) != 0; },
+      [&](Frame& frame, u64 address, u32 size) {
+        if (region == nullptr) region = &cache_.new_region(pc, mode);
+        return cache_.claim(*region, frame, address, size);
+      }};
+  if (!form_region(request, code_)) return nullptr;
+  region->maps = assign_registers(code_, backend_.resident());
+  region->instructions = code_.instructions;
+  region->entry_position = code_.blocks[code_.entry_block].first;
+  backend_.emit(code_, *region, guest.data_filter_offset(), sites_);
+  CodeCache::publish(*region);
+  ++regions_;
+  instructions_ += region->instructions.size();
+  return region;
+}
+
+Stop Translator::run(const Runner& runner, Region& region) {
+  const Cycle pending = memo_ ? runner.pipeline->save(state_) : 0;
+  if (pending > max_miss || runner.now + pending + deadline_margin >= runner.deadline) {
+    return {.now = runner.now, .interpret = true};
+  }
+  ++runs_;
+  runner_ = &runner;
+  epoch_ = cache_.epoch();
+  if (memo_) node_register() = low(&memo_->node(region, region.entry_position, memo_->number(state_)));
+  start_slice(runner.now);
+  backend_.enter(runner.state, region.code);
+  if (failure_) std::rethrow_exception(std::exchange(failure_, {}));
+  return stop_;
+}
+
+void Translator::start_slice(Cycle now) {
+  const Cycle end = std::min({now + max_slice, runner_->until, runner_->deadline - deadline_margin});
+  slice_end_ = std::max(end, now) - 1;
+  set_budget(static_cast<i32>(slice_end_ - now));
+}
+
+void Translator::gather_counts() {
+  if (!memo_) return;
+  Counts& counts = runner_->pipeline->counts;
+  for (std::size_t lane = 0; lane < carried_lanes; ++lane) counts[lane] += host_.sums.counts[lane];
+  for (std::size_t lane = 0; lane < count_lanes; ++lane) counts[lane] += miss_sums_[lane];
+  host_.sums = {};
+  miss_sums_ = {};
+}
+
+void Translator::report(StatisticsSink& sink) const {
+  sink.counter("regions", regions_);
+  sink.counter("translated_instructions", instructions_);
+  sink.counter("code_bytes", backend_.code_bytes());
+  sink.counter("entries", runs_);
+  sink.counter("dropped_regions", cache_.dropped_regions);
+  sink.counter("flushes", flushes_);
+  if (memo_) sink.counter("timing_nodes", memo_->nodes());
+}
+
+}  // namespace lazuli::jit

@@ -1,0 +1,114 @@
+// Translates hot guest code and runs it. One translator serves every core of a kind in a machine.
+#pragma once
+
+#include <exception>
+#include <memory>
+
+#include "cores/jit/code_cache.hpp"
+#include "cores/jit/timing_memo.hpp"
+#include "cores/jit/x86/backend.hpp"
+#include "cores/support/statistics.hpp"
+
+namespace lazuli::jit {
+
+/// A core as it asks to run translated code.
+struct Runner {
+  Guest& guest;
+  u8* state;
+  /// Null without timing.
+  Pipeline* pipeline;
+  u32 mode;
+  Cycle now;
+  /// Stop at the first boundary from here on.
+  Cycle until;
+  /// An interrupt is due then, so stop before.
+  Cycle deadline;
+};
+
+/// Why translated code ended. The state's program counter and the pipeline are up to date.
+struct Stop {
+  Cycle now = 0;
+  /// It ended just after a branch at which a run may end.
+  bool boundary = false;
+  /// The next instruction is for the interpreter. It may have been begun, so nothing can come first.
+  bool interpret = false;
+};
+
+class Translator {
+ public:
+  /// `model` is for working out timing, and null without. Code is translated once it has been
+  /// looked for more than `threshold` times.
+  Translator(StateLayout layout, std::unique_ptr<Pipeline> model, u32 threshold);
+
+  /// The translation that starts at `pc`, made now if it is due. Null if there is none.
+  Region* find(Guest& guest, u64 pc, u32 mode);
+
+  Stop run(const Runner& runner, Region& region);
+
+  /// Within `Guest::access` and `Guest::fetch_code`: when the instruction reaches the cache.
+  Cycle access_time() {
+    access_time_ = now() + static_cast<Cycle>(memo_->offset(node(), host_.site, *site_));
+    return access_time_;
+  }
+
+  /// See CodeCache::epoch.
+  [[nodiscard]] u64 epoch() const { return cache_.epoch(); }
+
+  void report(StatisticsSink& sink) const;
+
+ private:
+  /// The longest that the 16-bit sums can run, and the longest miss that is remembered.
+  static constexpr Cycle max_slice = 12'000, max_miss = 2'000;
+  static constexpr std::size_t heat_entries = 1 << 16;
+
+  u8& heat(u64 pc) { return heat_[(pc ^ pc >> 14) / 2 % heat_entries]; }
+  Region* translate(Guest& guest, u64 pc, u32 mode);
+
+  // Calls from translated code. Each returns where to go on, or zero for where it came from.
+  static LowPointer called(void* translator) noexcept;
+  LowPointer access();
+  LowPointer check_code();
+  LowPointer interpret();
+  LowPointer step();
+  LowPointer follow();
+  bool charge_miss(const Outcome& outcome);
+  LowPointer stop_within(u32 position, Stop stop);
+  LowPointer stop_on_edge(const Exit& exit);
+  LowPointer stop_at(u64 pc, Stop stop);
+
+  [[nodiscard]] i32 budget() const { return static_cast<i32>(host_.general[x86::budget_register]); }
+  void set_budget(i32 budget) { host_.general[x86::budget_register] = static_cast<u32>(budget); }
+  [[nodiscard]] u64& node_register() const { return host_.general[x86::node_register]; }
+  [[nodiscard]] Node& node() const { return *at<Node>(narrow(node_register())); }
+  [[nodiscard]] Cycle now() const { return slice_end_ - static_cast<Cycle>(i64{budget()}); }
+  [[nodiscard]] u32 state_on_edge(const Exit& exit) const;
+  [[nodiscard]] u32& guest_pc() const { return *reinterpret_cast<u32*>(runner_->state + layout_.pc); }
+  void start_slice(Cycle now);
+  void gather_counts();
+
+  StateLayout layout_;
+  u32 threshold_;
+  std::vector<u8> heat_;
+  CodeCache cache_;
+  std::unique_ptr<TimingMemo> memo_;
+  x86::Backend backend_;
+  HostRegisters& host_;
+  std::vector<Site> sites_;
+  RegionCode code_;
+
+  // Of the run in progress.
+  const Runner* runner_ = nullptr;
+  const Site* site_ = nullptr;
+  u64 epoch_ = 0;
+  /// The last cycle that translated code can start without calling.
+  Cycle slice_end_ = 0;
+  Cycle access_time_ = 0;
+  alignas(16) std::array<u16, count_lanes> miss_sums_{};
+  Stop stop_;
+  std::string state_;
+  std::exception_ptr failure_;
+
+  u64 regions_ = 0, instructions_ = 0, runs_ = 0, flushes_ = 0;
+};
+
+}  // namespace lazuli::jit

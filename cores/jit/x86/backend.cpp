@@ -1,0 +1,163 @@
+#include "cores/jit/x86/backend.hpp"
+
+#include "cores/jit/x86/emitter.hpp"
+
+namespace lazuli::jit::x86 {
+namespace {
+
+constexpr std::size_t code_size = std::size_t{64} << 20;
+constexpr std::size_t data_size = std::size_t{1} << 16;
+constexpr std::size_t code_alignment = 64;
+constexpr u8 stack_register = 4;
+
+std::size_t aligned(std::size_t size) { return (size + code_alignment - 1) & ~(code_alignment - 1); }
+
+std::size_t vector_bytes(const Pin& pin) { return pin.type == ir::Type::pair ? 16 : 8; }
+
+/// Moves the registers, with `pinned` of the pinned vectors, to or from HostRegisters.
+void transfer(host::Assembler& as, HostRegisters& saved, std::size_t pinned, bool timed, bool save) {
+  for (u8 n = 0; n < 16; ++n) {
+    if (n == stack_register || n == state_register) continue;
+    const Mem slot = absolute(low(&saved.general[n]));
+    save ? as.mov(slot, host::gpq(n)) : as.mov(host::gpq(n), slot);
+  }
+  for (u32 n = 0; n < first_pinned_vector + pinned; ++n) {
+    if (n == scratch_vector) continue;
+    const Mem slot = absolute(low(&saved.vector[n]));
+    save ? as.vmovapd(slot, host::xmm(n)) : as.vmovapd(host::xmm(n), slot);
+  }
+  if (!timed) return;
+  const Mem sums = absolute(low(&saved.sums));
+  save ? as.vmovdqa(sums, host::ymm(sums_vector)) : as.vmovdqa(host::ymm(sums_vector), sums);
+  if (save) as.vzeroupper();
+}
+
+}  // namespace
+
+bool Backend::supported() {
+  const auto& features = asmjit::CpuInfo::host().features().x86();
+  return asmjit::Environment::host().arch() == asmjit::Arch::kX64 && features.hasAVX2() &&
+         features.hasFMA() && features.hasBMI2() && features.hasMOVBE() && features.hasLZCNT();
+}
+
+Backend::Backend(const StateLayout& layout, JumpEntry* jumps, Callback callback, void* argument)
+    : layout_(layout),
+      jumps_(low(jumps)),
+      code_(code_size, PROT_READ | PROT_WRITE | PROT_EXEC, low_addresses),
+      data_(data_size, PROT_READ | PROT_WRITE, low_addresses) {
+  const std::size_t reserved = layout.timed ? 1 : 0;
+  resident_.general.resize(pinned_general.size() - reserved);
+  resident_.vector.resize(16 - first_pinned_vector - reserved);
+  for (std::size_t n = 0; n < std::min(resident_.general.size(), layout.resident.size()); ++n) {
+    resident_.general[n] = {layout.resident[n].offset, layout.resident[n].type, true};
+  }
+  emit_fixed_code(callback, argument);
+}
+
+void Backend::emit_fixed_code(Callback callback, void* argument) {
+  using namespace host;  // NOLINT(google-build-using-namespace): register names.
+  Assembly assembly(code_.data());
+  Assembler& as = assembly.as;
+  const std::array<Gp, 6> callee_saved{rbx, rbp, r12, r13, r14, r15};
+
+  // Translated code runs with the stack eight bytes off alignment, so that a thunk has it aligned.
+  enter_ = assembly.here();
+  for (const Gp& reg : callee_saved) as.push(reg);
+  as.lea(gpq(state_register), ptr(rdi, state_bias));
+  transfer(as, registers(), 0, layout_.timed, false);
+  as.jmp(rax);
+
+  exit_ = assembly.here();
+  as.vzeroupper();
+  for (auto reg = callee_saved.rbegin(); reg != callee_saved.rend(); ++reg) as.pop(*reg);
+  as.ret();
+
+  // Going elsewhere still returns, to keep the host's return predictor in step. No vector is
+  // pinned there.
+  const Label redirect = as.newLabel();
+  as.bind(redirect);
+  transfer(as, registers(), 0, layout_.timed, false);
+  as.ret();
+
+  for (std::size_t pinned = 0; pinned <= resident_.vector.size(); ++pinned) {
+    as.align(asmjit::AlignMode::kCode, code_alignment);
+    thunks_.push_back(assembly.here());
+    const Label elsewhere = as.newLabel();
+    transfer(as, registers(), pinned, layout_.timed, true);
+    as.mov(rdi, reinterpret_cast<u64>(argument));
+    as.mov(rax, reinterpret_cast<u64>(callback));
+    as.call(rax);
+    as.test(eax, eax);
+    as.jnz(elsewhere);
+    transfer(as, registers(), pinned, layout_.timed, false);
+    as.ret();
+    as.bind(elsewhere);
+    as.mov(dword_ptr(rsp), eax);
+    as.jmp(redirect);
+  }
+  used_ = fixed_bytes_ = aligned(assembly.finish());
+}
+
+LowPointer Backend::thunk(const RegisterMap& map) const {
+  std::size_t pinned = map.vector.size();
+  while (pinned > 0 && !map.vector[pinned - 1].used()) --pinned;
+  return thunks_[pinned];
+}
+
+LowPointer Backend::constant(u64 first, u64 second) {
+  const std::size_t offset = sizeof(HostRegisters) + 16 * constants_.size();
+  const auto [entry, added] = constants_.try_emplace({first, second}, low(data_.data() + offset));
+  if (added) {
+    if (offset + 16 > data_.size()) throw std::logic_error("too many constants in translated code");
+    *at<RealPair>(entry->second) = {{first}, {second}};
+  }
+  return entry->second;
+}
+
+void Backend::emit(const RegionCode& code, Region& region, u32 data_filter,
+                   std::vector<Site>& sites) {
+  Assembly assembly(code_.data() + used_);
+  region.code = assembly.here();
+  Emitter(*this, assembly, code, region, data_filter, sites).emit();
+  used_ += aligned(assembly.finish());
+}
+
+void Backend::patch_jump(LowPointer jump_end, LowPointer target) {
+  const u32 distance = target - jump_end;
+  std::memcpy(at<u8>(jump_end) - sizeof distance, &distance, sizeof distance);
+}
+
+void Backend::enter(u8* state, LowPointer code) {
+  load_pinned(resident_, state);
+  registers().general[0] = code;
+  at<void(u8*)>(enter_)(state);
+}
+
+void Backend::store_pinned(const RegisterMap& map, u8* state) const {
+  const HostRegisters& saved = registers();
+  for (std::size_t n = 0; n < map.general.size(); ++n) {
+    const Pin& pin = map.general[n];
+    if (pin.dirty) std::memcpy(state + pin.offset, &saved.general[pinned_general[n]], sizeof(u32));
+  }
+  for (std::size_t n = 0; n < map.vector.size(); ++n) {
+    const Pin& pin = map.vector[n];
+    if (!pin.dirty) continue;
+    std::memcpy(state + pin.offset, &saved.vector[first_pinned_vector + n], vector_bytes(pin));
+  }
+}
+
+void Backend::load_pinned(const RegisterMap& map, const u8* state) const {
+  HostRegisters& saved = registers();
+  for (std::size_t n = 0; n < map.general.size(); ++n) {
+    u32 value = 0;
+    std::memcpy(&value, state + map.general[n].offset, sizeof value);
+    saved.general[pinned_general[n]] = value;
+  }
+  for (std::size_t n = 0; n < map.vector.size(); ++n) {
+    const Pin& pin = map.vector[n];
+    if (!pin.used()) continue;
+    std::memcpy(&saved.vector[first_pinned_vector + n], state + pin.offset, vector_bytes(pin));
+  }
+}
+
+}  // namespace lazuli::jit::x86

@@ -1,0 +1,76 @@
+// Lowers regions to x86-64 with AVX2, FMA, BMI2 and MOVBE.
+#pragma once
+
+#include <map>
+
+#include "cores/common/mapping.hpp"
+#include "cores/jit/runtime.hpp"
+
+namespace lazuli::jit::x86 {
+
+// The roles of the host's registers, by their numbers. The first three of each kind are temporary.
+inline constexpr u8 temporaries = 3;
+/// The cycles left before translated code must call, less one (r10d); the current Node (r11).
+inline constexpr u8 budget_register = 10, node_register = 11;
+/// What a predictor's counter said, at a step (rax).
+inline constexpr u8 answer_register = 0;
+/// Points `state_bias` bytes into the core's state, so that more offsets fit in a byte (rbp).
+inline constexpr u8 state_register = 5;
+inline constexpr i32 state_bias = 128;
+/// The last is spare only without timing.
+inline constexpr std::array<u8, 10> pinned_general{3, 6, 7, 8, 9, 12, 13, 14, 15, node_register};
+inline constexpr u8 scratch_vector = 3, first_pinned_vector = 4, sums_vector = 15;
+
+class Backend {
+ public:
+  using Callback = LowPointer (*)(void* argument) noexcept;
+
+  static bool supported();
+
+  Backend(const StateLayout& layout, JumpEntry* jumps, Callback callback, void* argument);
+
+  [[nodiscard]] const StateLayout& layout() const { return layout_; }
+  [[nodiscard]] const RegisterMap& resident() const { return resident_; }
+  [[nodiscard]] HostRegisters& registers() const {
+    return *reinterpret_cast<HostRegisters*>(data_.data());
+  }
+
+  /// Sets `region.code` and `region.exits`, and adds to `sites`.
+  void emit(const RegionCode& code, Region& region, u32 data_filter, std::vector<Site>& sites);
+  static void patch_jump(LowPointer jump_end, LowPointer target);
+
+  [[nodiscard]] std::size_t code_bytes() const { return used_; }
+  /// Whether the next region might not fit.
+  [[nodiscard]] bool crowded() const { return code_.size() - used_ < (std::size_t{1} << 20); }
+  void clear() { used_ = fixed_bytes_; }
+
+  /// Runs `code` until a callback returns `exit()`.
+  void enter(u8* state, LowPointer code);
+  [[nodiscard]] LowPointer exit() const { return exit_; }
+
+  /// Between `registers()` and a core's state.
+  void store_pinned(const RegisterMap& map, u8* state) const;
+  void load_pinned(const RegisterMap& map, const u8* state) const;
+
+  // For the emitter.
+  [[nodiscard]] LowPointer jumps() const { return jumps_; }
+  /// The routine that saves what `map` uses, and calls back.
+  [[nodiscard]] LowPointer thunk(const RegisterMap& map) const;
+  LowPointer constant(u64 first, u64 second);
+
+ private:
+  void emit_fixed_code(Callback callback, void* argument);
+
+  const StateLayout& layout_;
+  RegisterMap resident_;
+  LowPointer jumps_;
+  Mapping code_;
+  /// HostRegisters, then the constants.
+  Mapping data_;
+  std::size_t used_ = 0, fixed_bytes_ = 0;
+  std::map<std::pair<u64, u64>, LowPointer> constants_;
+  LowPointer enter_ = 0, exit_ = 0;
+  std::vector<LowPointer> thunks_;
+};
+
+}  // namespace lazuli::jit::x86

@@ -1,0 +1,134 @@
+// Accesses through the data filter, and the check of the fetch filter.
+#include <cstddef>
+
+#include "cores/jit/x86/emitter.hpp"
+
+namespace lazuli::jit::x86 {
+namespace {
+
+using asmjit::Operand;
+using ir::Code;
+using ir::Type;
+namespace inst = host::Inst;
+
+constexpr unsigned entry_bits = 4;
+static_assert(sizeof(FilterEntry) == 1U << entry_bits);
+
+bool big_endian(const ir::Op& op) { return (op.detail & ir::access::reversed) == 0; }
+
+}  // namespace
+
+void Emitter::emit_memory(const ir::Op& op) {
+  if (op.code == Code::load) return emit_load(op);
+  if (op.code == Code::store) return emit_store(op);
+  if (op.code == Code::check_code) return emit_code_check(op);
+  if (op.code == Code::operate) return call(access_site(op, values_.consume(op.a)));
+  if (layout_.timed) emit_lookup(op);
+}
+
+Site Emitter::access_site(const ir::Op& op, const Gp& address) const {
+  Site here = site(Site::Kind::access);
+  here.host_register = static_cast<u8>(address.id());
+  here.detail = op.detail;
+  here.size = static_cast<u8>(op.imm);
+  return here;
+}
+
+Gp Emitter::emit_lookup(const ir::Op& op) {
+  const FilterShape shape = layout_.data_shape;
+  const Gp address = values_.consume(op.a);
+  const Gp index = values_.temporary();
+  as_.rorx(index, address, shape.granule_bits - entry_bits);
+  if (shape.folds()) {
+    const Gp upper = values_.temporary();
+    as_.rorx(upper, address, shape.granule_bits + shape.index_bits - entry_bits);
+    as_.xor_(index, upper);
+    values_.release(upper);
+  }
+  as_.and_(index, (shape.entries() - 1) << entry_bits);
+  const auto field = [&](std::size_t offset) {
+    Mem member = state_at(data_filter_ + offset);
+    member.setIndex(index.r64());
+    return member;
+  };
+
+  const Mem tag = field(offsetof(FilterEntry, tag) + (op.code == Code::store ? sizeof(u32) : 0));
+  const Label found = as_.newLabel();
+  const Label miss = later([=, this, here = access_site(op, address)] {
+    as_.add(address, tag);
+    call(here);
+    as_.jmp(found);
+  });
+  const auto last = static_cast<i32>(shape.granule() - op.imm);
+  as_.sub(address, tag);
+  if ((op.detail & ir::access::aligned) != 0) {
+    as_.test(address, ~last);
+    as_.jnz(miss);
+  } else {
+    as_.cmp(address, last);
+    as_.ja(miss);
+  }
+  if (op.code != Code::touch) as_.add(address.r64(), field(offsetof(FilterEntry, host)));
+  as_.bind(found);
+  values_.release(index);
+  return address.r64();
+}
+
+Mem Emitter::byte_swap() { return values_.constant(0x0001'0203'0405'0607, 0x0809'0A0B'0C0D'0E0F); }
+
+void Emitter::emit_load(const ir::Op& op) {
+  const Gp pointer = emit_lookup(op);
+  const Mem data = host::ptr(pointer, 0, static_cast<u32>(op.imm));
+  if (ir::is_float(op.type)) {
+    const Xmm result = values_.vector_result();
+    op.type == Type::pair ? as_.vmovupd(result, data) : as_.vmovsd(result, data);
+    as_.vpshufb(result, result, byte_swap());
+    return;
+  }
+  values_.release(pointer);
+  const Gp result = values_.general_result();
+  if (op.imm >= 4) {
+    big_endian(op) ? as_.movbe(result, data) : as_.mov(result, data);
+    return;
+  }
+  as_.movzx(result, data);
+  if (op.imm == 2 && big_endian(op)) as_.rol(result.r16(), 8);
+}
+
+void Emitter::emit_store(const ir::Op& op) {
+  const Gp pointer = emit_lookup(op);
+  const auto size = static_cast<u32>(op.imm);
+  const Mem data = host::ptr(pointer, 0, size);
+  if (ir::is_float(op.type)) {
+    const Xmm swapped = host::xmm(scratch_vector);
+    as_.vpshufb(swapped, values_.vector(op.b), byte_swap());
+    op.type == Type::pair ? as_.vmovupd(data, swapped) : as_.vmovsd(data, swapped);
+  } else {
+    Gp value = values_.general(op.b);
+    if (size == 1) value = value.r8();
+    if (size == 2) value = value.r16();
+    as_.emit(size > 1 && big_endian(op) ? inst::kIdMovbe : inst::kIdMov, data, value);
+  }
+  if (!layout_.timed) return;
+  // A cache line is followed by a mark for each byte that has been written.
+  for (u32 done = 0; done < size; done += 8) {
+    const auto offset = static_cast<i32>(layout_.data_shape.granule() + done);
+    as_.mov(host::ptr(pointer, offset, std::min(size, 8U)), -1);
+  }
+}
+
+void Emitter::emit_code_check(const ir::Op& op) {
+  const u32 index =
+      FetchFilter::index(code_.instructions[position_].pc, layout_.fetch_granule_bits);
+  Site here = site(Site::Kind::check_code);
+  here.argument = op.imm;
+  const Label checked = as_.newLabel();
+  as_.cmp(state_at(layout_.fetch_filter + index * sizeof(u32), 4), op.imm);
+  as_.jne(later([=, this] {
+    call(here);
+    as_.jmp(checked);
+  }));
+  as_.bind(checked);
+}
+
+}  // namespace lazuli::jit::x86

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+
+#include "cores/ppc/instruction.hpp"
+
+namespace lazuli::ppc {
+
+/// The registers a scoreboard tracks.
+namespace resource {
+inline constexpr u8 gpr = 0, fpr = 32, cr = 64, lr = 72, ctr = 73, xer = 74, count = 75;
+}
+
+/// A short list of resources.
+struct Resources {
+  u8 size = 0;
+  std::array<u8, 9> items{};
+
+  void add(u32 item) { items.at(size++) = static_cast<u8>(item); }
+  [[nodiscard]] const u8* begin() const { return items.data(); }
+  [[nodiscard]] const u8* end() const { return items.data() + size; }
+};
+
+/// An instruction word with its definition and its hazards.
+struct Decoded {
+  /// Null if the word is no instruction.
+  const Instruction* instruction = nullptr;
+  u32 word = 0;
+  Work work = Work::system;
+  /// It changes CR or XER.
+  bool sets_flags = false;
+  Resources reads, stores, results;
+  /// Written by the way, and so not as late as a load's result: an updated base, a link, a count.
+  Resources updates;
+};
+
+class InstructionSet {
+ public:
+  explicit InstructionSet(const Instructions& instructions);
+
+  /// Where encodings overlap, the one that fixes more bits wins.
+  [[nodiscard]] const Instruction* find(u32 word) const;
+  [[nodiscard]] Decoded decode(u32 word) const;
+
+ private:
+  std::array<Instructions, 64> by_opcode_;
+};
+
+/// Remembers recent words, since the interpreter meets the same ones again and again.
+class Decoder {
+ public:
+  explicit Decoder(const InstructionSet& set) : set_(set), recent_(entries, set.decode(0)) {}
+
+  /// Valid until the next call.
+  const Decoded& operator()(u32 word) {
+    Decoded& entry = recent_[word * 0x9E37'79B1U >> (32 - index_bits)];
+    if (entry.word != word) entry = set_.decode(word);
+    return entry;
+  }
+
+ private:
+  static constexpr unsigned index_bits = 12;
+  static constexpr std::size_t entries = std::size_t{1} << index_bits;
+
+  const InstructionSet& set_;
+  std::vector<Decoded> recent_;
+};
+
+/// The value of a register or number field.
+u32 field_value(Field field, Fields f);
+
+}  // namespace lazuli::ppc

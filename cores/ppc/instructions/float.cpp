@@ -1,0 +1,158 @@
+// Book E, chapter 5: scalar floating point. The square roots are optional, and left out.
+#include "cores/ppc/instructions/float_semantics.hpp"
+
+namespace lazuli::ppc {
+namespace {
+
+using enum Field;
+
+constexpr unsigned traits = trait::floating | trait::rc;
+
+template <FloatOp op, Precision precision>
+Instruction operation_row(std::string_view name, Encoding encoding, Work work) {
+  return {name, encoding, operands_of(op), work, traits, [](auto& m, Fields f) {
+            const auto a = m.fpr(f.ra());
+            const auto b = m.fpr(f.rb());
+            m.float_operation(f.rt(), op, precision, a, b, m.fpr(f.frc()));
+            if (f.rc()) m.record_float();
+          }};
+}
+
+/// The double- and single-precision forms.
+template <FloatOp op>
+Instructions both(std::string_view name, std::string_view single_name, u32 extended, Work work) {
+  return {operation_row<op, Precision::binary64>(name, a_form(63, extended), work),
+          operation_row<op, Precision::binary32>(
+              single_name, a_form(59, extended),
+              work == Work::float_divide ? Work::float_divide_single : work)};
+}
+
+template <SignChange change>
+Instruction move_row(std::string_view name, u32 extended) {
+  return {name, x_form(63, extended), {out(frt), in(frb)}, Work::float_move, traits,
+          [](auto& m, Fields f) {
+            m.set_fpr(f.rt(), mask_bits(m.fpr(f.rb()), change.keep, change.flip));
+            if (f.rc()) m.record_float();
+          }};
+}
+
+template <bool ordered>
+Instruction compare_row(std::string_view name, u32 extended) {
+  return {name, x_form(63, extended), {out(bf), in(fra), in(frb)}, Work::float_compare,
+          trait::floating, [](auto& m, Fields f) {
+            m.float_compare(f.bf(), m.fpr(f.ra()), m.fpr(f.rb()), ordered);
+          }};
+}
+
+Instructions others() {
+  constexpr Work work = Work::float_arithmetic;
+  constexpr Precision binary32 = Precision::binary32;
+  constexpr Precision binary64 = Precision::binary64;
+  return {
+      operation_row<FloatOp::round, binary32>("frsp", x_form(63, 12), work),
+      operation_row<FloatOp::to_int, binary64>("fctiw", x_form(63, 14), work),
+      operation_row<FloatOp::to_int_zero, binary64>("fctiwz", x_form(63, 15), work),
+      operation_row<FloatOp::reciprocal, binary32>("fres", a_form(59, 24), work),
+      operation_row<FloatOp::rsqrt, binary64>("frsqrte", a_form(63, 26), work),
+      move_row<sign::same>("fmr", 72),
+      move_row<sign::negated>("fneg", 40),
+      move_row<sign::cleared>("fabs", 264),
+      move_row<sign::set>("fnabs", 136),
+      compare_row<false>("fcmpu", 0),
+      compare_row<true>("fcmpo", 32),
+      {"fsel", a_form(63, 23), operands_of(FloatOp::madd), Work::float_move, traits,
+       [](auto& m, Fields f) {
+         m.set_fpr(f.rt(), select_not_negative(m.fpr(f.ra()), m.fpr(f.frc()), m.fpr(f.rb())));
+         if (f.rc()) m.record_float();
+       }},
+  };
+}
+
+constexpr u32 field_mask(u32 field) { return 0xF000'0000U >> (4 * field); }
+
+void replace_status(Interpreter& m, Fields f, u32 value, u32 mask) {
+  m.set_fpscr((m.fpscr() & ~mask) | (value & mask));
+  if (f.rc()) m.record_float();
+}
+
+Instructions status() {
+  constexpr Work work = Work::float_status;
+  constexpr unsigned called = traits | trait::callable;
+  return {
+      // Later architectures give meaning to bits 11 to 20, and C libraries count on their being
+      // ignored here.
+      {"mffs", x_form(63, 583), {out(frt)}, work, called,
+       [](Interpreter& m, Fields f) {
+         m.set_fpr(f.rt(), {m.fpscr()});
+         if (f.rc()) m.record_float();
+       }},
+      {"mtfsf", x_form(63, 711), {number(flm), in(frb)}, work, called,
+       [](Interpreter& m, Fields f) {
+         u32 mask = 0;
+         for (u32 n = 0; n < 8; ++n) mask |= f.bit(7 + n) ? field_mask(n) : 0;
+         replace_status(m, f, narrow(m.fpr(f.rb()).bits), mask);
+       }},
+      {"mtfsfi", x_form(63, 134), {number(fpscr_field), number(fpscr_value)}, work, called,
+       [](Interpreter& m, Fields f) {
+         replace_status(m, f, f.bits(16, 19) * 0x1111'1111, field_mask(f.bf()));
+       }},
+      {"mtfsb0", x_form(63, 70), {number(number_t)}, work, called,
+       [](Interpreter& m, Fields f) { replace_status(m, f, 0, ibm_bit(f.rt())); }},
+      {"mtfsb1", x_form(63, 38), {number(number_t)}, work, called,
+       [](Interpreter& m, Fields f) {
+         const u32 bit = ibm_bit(f.rt());
+         replace_status(m, f, fpscr::raise(m.fpscr(), bit & fpscr::exceptions) | bit, ~0U);
+       }},
+      {"mcrfs", x_form(63, 64), {out(bf), number(bfa)}, work, trait::floating | trait::callable,
+       [](Interpreter& m, Fields f) {
+         m.set_cr_field(f.bf(), m.fpscr() >> (28 - 4 * f.bfa()) & 15);
+         m.set_fpscr(m.fpscr() & ~(field_mask(f.bfa()) & (fpscr::fx | fpscr::exceptions)));
+       }},
+  };
+}
+
+template <class Format>
+constexpr auto load = [](auto& m, u32 n, auto address) {
+  const auto value = Format::load(m, address);
+  if (!m.faulted()) m.set_fpr(n, value);
+};
+
+template <class Format>
+constexpr auto store = [](auto& m, u32 n, auto address) { Format::store(m, address, m.fpr(n)); };
+
+Instructions loads_and_stores() {
+  constexpr Work reading = Work::float_load;
+  constexpr Work writing = Work::float_store;
+  constexpr unsigned fp = trait::floating;
+  Instructions rows{memory_row<Form::indexed>(
+      "stfiwx", x_form(31, 983), stored(frt), writing, fp, [](auto& m, u32 n, auto address) {
+        m.store(address, 4, narrow(bits_of(m.fpr(n))), ir::access::aligned);
+      })};
+  add_all_forms(rows, {"lfs", "lfsu", "lfsx", "lfsux"}, 48, out(frt), reading, fp, load<Single>);
+  add_all_forms(rows, {"lfd", "lfdu", "lfdx", "lfdux"}, 50, out(frt), reading, fp, load<Double>);
+  add_all_forms(rows, {"stfs", "stfsu", "stfsx", "stfsux"}, 52, stored(frt), writing, fp,
+                store<Single>);
+  add_all_forms(rows, {"stfd", "stfdu", "stfdx", "stfdux"}, 54, stored(frt), writing, fp,
+                store<Double>);
+  return rows;
+}
+
+}  // namespace
+
+Instructions float_instructions() {
+  return joined({
+      both<FloatOp::add>("fadd", "fadds", 21, Work::float_arithmetic),
+      both<FloatOp::sub>("fsub", "fsubs", 20, Work::float_arithmetic),
+      both<FloatOp::mul>("fmul", "fmuls", 25, Work::float_arithmetic),
+      both<FloatOp::div>("fdiv", "fdivs", 18, Work::float_divide),
+      both<FloatOp::madd>("fmadd", "fmadds", 29, Work::float_fused),
+      both<FloatOp::msub>("fmsub", "fmsubs", 28, Work::float_fused),
+      both<FloatOp::nmadd>("fnmadd", "fnmadds", 31, Work::float_fused),
+      both<FloatOp::nmsub>("fnmsub", "fnmsubs", 30, Work::float_fused),
+      others(),
+      status(),
+      loads_and_stores(),
+  });
+}
+
+}  // namespace lazuli::ppc

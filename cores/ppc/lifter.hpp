@@ -1,0 +1,132 @@
+// The machine that instruction semantics run on when they are translated: each member adds
+// operations to the IR. Interpreter says what the members mean.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "cores/common/guest.hpp"
+#include "cores/ppc/interpreter.hpp"
+
+namespace lazuli::ppc {
+
+/// What a translation takes for granted.
+namespace mode {
+inline constexpr u32 user = 1;
+/// XER[SO] is set.
+inline constexpr u32 summary_overflow = 2;
+/// The FPU is on, and can raise no interrupt.
+inline constexpr u32 float_usable = 4;
+/// The FPSCR enables an exception, which changes results.
+inline constexpr u32 float_enables = 8;
+}  // namespace mode
+
+class Lifter {
+ public:
+  using Word = ir::Word;
+  using Wide = ir::Wide;
+  using Real = ir::Real;
+  using Pair = ir::Pair;
+
+  /// Registers must lie at the start of the state.
+  static ir::Slot gpr_slot(u32 n);
+
+  /// Empty if only the interpreter can run the instruction. A branch's guesses are left to the core.
+  std::optional<Lifted> lift(ir::Builder& builder, const Instruction& instruction, u32 word, u32 pc,
+                             u32 mode_bits, bool follows);
+
+  bool rarely(Word condition);
+  bool exceptionally(Word condition);
+
+  [[nodiscard]] u32 pc() const { return pc_; }
+  Word gpr(u32 n);
+  Word cr_field(u32 n);
+  Word cr_bit_is(u32 n, bool set);
+  Word lr();
+  Word ctr();
+  Word ca();
+  [[nodiscard]] Word so() const { return so_bit(); }
+  Word reserved();
+  Real fpr(u32 n);
+  Pair pair(u32 n);
+
+  void set_gpr(u32 n, Word value);
+  void set_cr_field(u32 n, Word value);
+  void set_lr(Word value);
+  void set_ctr(Word value);
+  void set_ca(Word value);
+  void set_reserved(Word value);
+  void set_fpr(u32 n, Real value);
+  void set_pair(u32 n, Pair value);
+  void set_ov(Word /*value*/) { interpreted_ = true; }
+
+  void compare(u32 field, bool is_signed, u32 a, u32 b);
+  void compare_constant(u32 field, bool is_signed, u32 a, u32 constant);
+  void branch(Word condition, Word target);
+
+  static bool faulted() { return false; }
+  Word load(Word address, u32 size, u8 flags = 0);
+  Real load_real(Word address);
+  Pair load_pair(Word address);
+  Wide load_wide(Word address);
+  void store(Word address, u32 size, Word value, u8 flags = 0);
+  void store_real(Word address, Real value);
+  void store_pair(Word address, Pair value);
+  void store_wide(Word address, Wide value);
+  void cache_block(Word address, u8 operation);
+
+  Real from_single(Word bits);
+  Word to_single(Real value);
+  Pair splat(u64 bits);
+  void float_operation(u32 target, FloatOp op, Precision precision, Real a, Real b, Real c);
+  void float_compare(u32 field, Real a, Real b, bool ordered);
+  Pair pair_operation(FloatOp op, Pair a, Pair b, Pair c);
+  Word quiet_compare(Real a, Real b);
+  void record_float() { interpreted_ = true; }
+
+  // Semantics reach these only after `exceptionally`, and so never here.
+  static void trap() {}
+  static void misaligned(Word /*address*/, bool /*write*/) {}
+
+ private:
+  /// A CR field that is known to hold the comparison of registers that have not changed since.
+  struct Comparison {
+    bool is_signed;
+    u32 a;
+    std::optional<u32> b;
+    u32 constant;
+  };
+
+  [[nodiscard]] u8 so_bit() const { return (mode_ & mode::summary_overflow) != 0 ? 1 : 0; }
+  ir::Id add(const ir::Op& op) { return builder_->add(op); }
+  ir::Id id(Word value) { return value.id(*builder_); }
+  template <class Value>
+  Value get(ir::Slot slot) {
+    return {*builder_, {.code = ir::Code::get, .type = slot.type, .detail = slot.hot, .imm = slot.offset}};
+  }
+  ir::Id put(ir::Slot slot, ir::Id value);
+  ir::Op memory(ir::Code code, ir::Type type, Word address, u32 size, u8 flags, ir::Id value = 0);
+  Word second(const Comparison& comparison);
+  void set_comparison(u32 field, const Comparison& comparison);
+  void forget();
+
+  void claim_host_flags(u8 kind);
+  void drop_unseen_status();
+  void convert_to_integer(u32 target, FloatOp op, Real b);
+  template <class Value>
+  Value arithmetic(FloatOp op, Value a, Value b, Value c);
+
+  ir::Builder* builder_ = nullptr;
+  u32 pc_ = 0;
+  u32 mode_ = 0;
+  bool interpreted_ = false;
+  std::optional<Branch> branch_;
+
+  // What is known from the instructions before, as long as each follows the last.
+  std::array<std::optional<Comparison>, 8> comparisons_;
+  u8 claimed_ = 0;
+  /// The operations that wrote the last PendingStatus.
+  ir::Id status_first_ = 0, status_end_ = 0;
+};
+
+}  // namespace lazuli::ppc

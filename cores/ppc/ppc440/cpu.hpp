@@ -1,0 +1,269 @@
+// One PPC440. Its members are defined by concern: run.cpp, interrupts.cpp, debug.cpp, fetch.cpp,
+// data_access.cpp, data_cache.cpp, translated.cpp, sprs.cpp and system_instructions.cpp.
+#pragma once
+
+#include <optional>
+
+#include "cores/jit/translator.hpp"
+#include "cores/ppc/lifter.hpp"
+#include "cores/ppc/ppc440/l1.hpp"
+#include "cores/ppc/ppc440/pipeline.hpp"
+#include "cores/ppc/ppc440/ppc440.hpp"
+#include "cores/ppc/ppc440/supervisor.hpp"
+#include "cores/ppc/ppc440/timers.hpp"
+#include "cores/ppc/ppc440/tlb.hpp"
+#include "cores/ppc/ppc440/workspace.hpp"
+
+namespace lazuli::ppc440 {
+
+/// With or without FP2.
+const ppc::InstructionSet& instruction_set(bool fp2);
+ppc::Instructions system_instructions();
+
+struct Factory::Shared {
+  Shared(const Settings& core_settings, const Execution& how);
+
+  Settings settings;
+  Execution execution;
+  StateLayout layout;
+  ppc::Decoder decoder;
+  ppc::Lifter lifter;
+  WorkspacePool workspaces;
+  /// Null for the interpreter alone.
+  std::unique_ptr<jit::Translator> translator;
+};
+
+class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspace::Tenant {
+ public:
+  Cpu(Factory::Shared& shared, MemoryPort& port, u32 pir);
+  Cpu(const Cpu&) = delete;
+  Cpu& operator=(const Cpu&) = delete;
+  ~Cpu() override;
+
+  // Core and Ppc440
+  void start(Cycle time) override;
+  void run(Cycle until) override;
+  void yield() override { yielding_ = true; }
+  [[nodiscard]] Cycle next_cycle() const override;
+  [[nodiscard]] Cycle now() const override { return pipeline_.now(); }
+  void idle_until(Cycle time) override;
+  void frames_replaced() override;
+  [[nodiscard]] u64 pc() const override { return r != nullptr ? r->pc : reset_vector; }
+  [[nodiscard]] u64 instructions() const override { return pipeline_.counts[lane::instructions]; }
+  void report(StatisticsSink& sink) const override;
+  void trace_to(TraceSink* sink) override { trace_ = sink; }
+  void set_input(Input input, bool level, Cycle time) override;
+  [[nodiscard]] ResetRequest reset_request() const override { return reset_request_; }
+  [[nodiscard]] bool checkstopped() const override { return checkstopped_; }
+  [[nodiscard]] Events events() const override;
+
+  // Interpreter
+  void cache_block(u32 address, u8 operation) override;
+  void trap() override;
+  void misaligned(u32 address, bool write) override;
+  void transfer(u32 address, u8* bytes, u32 size, u8 detail) override;
+
+  // Guest
+  Frame* code_frame(u64 pc) override;
+  [[nodiscard]] u32 data_filter_offset() const override;
+  std::optional<Lifted> lift(ir::Builder& builder, u64 pc, const u8* code, bool follows) override;
+  u32 fetch_code(u64 pc) override;
+  u8* access(u64 address, u32 size, u8 detail) override;
+  bool interpret(u32 word) override;
+
+  // For the supervisor instructions.
+  [[nodiscard]] u32 msr() const { return s_.msr; }
+  void set_msr(u32 value);
+  void read_spr(u32 number, u32 target);
+  void write_spr(u32 number, u32 value);
+  void move_dcr(u32 number, u32 reg, bool write);
+  void system_call();
+  void return_from(Level level);
+  void synchronise_context();
+  void wait_for_accesses();
+  void read_tlb(u32 target, u32 index, u32 word);
+  void write_tlb(u32 index, u32 word, u32 value);
+  std::optional<u32> search_tlb(u32 address);
+  void invalidate_instruction_block(u32 address);
+  void touch_instruction_block(u32 address);
+  void invalidate_instruction_cache();
+  void invalidate_data_cache();
+  void read_instruction_cache(u32 address);
+  u32 read_data_cache(u32 address);
+
+ private:
+  static constexpr u32 reset_vector = 0xFFFF'FFFC;
+
+  /// What the last instruction means for the loop in `run`.
+  enum class Flow : u8 {
+    straight,
+    /// A translation may start at the next one.
+    block,
+    /// The same, and the run may end.
+    boundary
+  };
+
+  /// The run of instructions that can be fetched without a lookup.
+  struct FetchWindow {
+    u32 base = 0, size = 0;
+    const u8* bytes = nullptr;
+    bool little_endian = false;
+  };
+
+  struct FillBuffer {
+    Cycle free = 0;
+    /// The slot of a line that a touch asked for and nothing has used yet.
+    u32 touched = Tags::absent;
+  };
+
+  [[nodiscard]] bool user() const { return (s_.msr & msr::pr) != 0; }
+  [[nodiscard]] bool waiting() const { return (s_.msr & msr::we) != 0; }
+  [[nodiscard]] u8 space(u32 bit) const { return (s_.msr & bit) != 0 ? 1 : 0; }
+
+  // run.cpp
+  void evict() override;
+  void move_in();
+  bool ready(Cycle until);
+  Flow step();
+  bool admit(const ppc::Decoded& instruction);
+  Flow retire(const ppc::Decoded& instruction, const Scoreboard::Issue& issue);
+  /// When the current instruction reaches the cache, after whatever has held it up so far.
+  Cycle access_time() {
+    return (in_translated_code_ ? shared_.translator->access_time() : issue_time_) + outcome.blocked;
+  }
+
+  // interrupts.cpp
+  /// When each asynchronous interrupt is due, in order of priority.
+  [[nodiscard]] std::array<std::pair<Interrupt, Cycle>, 8> interrupts_due() const;
+  [[nodiscard]] Cycle next_event() const;
+  /// Takes the interrupts that are due, and sets the next deadline.
+  void attend();
+  void take(Interrupt interrupt, u32 return_address);
+  /// Abandons the current instruction for an interrupt.
+  void fault(Interrupt interrupt, u32 syndrome);
+  void data_fault(Interrupt interrupt, u32 address, bool write, u32 syndrome = 0);
+  void bus_error(u32 cause);
+  void request_reset(u32 kind);
+  [[nodiscard]] bool float_trap_pending() const;
+  void note_float_trap();
+
+  // debug.cpp
+  [[nodiscard]] bool watches(u32 event) const { return debugging_ && (s_.dbcr[0] & event) != 0; }
+  /// Records events. True if their interrupt comes at once, in place of the instruction.
+  bool debug_event(u32 events);
+  bool debug_before_instruction();
+  void execute_watched(const ppc::Decoded& instruction);
+  bool debug_access(u32 address, const u8* data, u32 size, bool write);
+  void set_debug_control(u32 value);
+
+  // fetch.cpp
+  const TlbEntry* instruction_entry(u32 address);
+  bool open_window();
+  static u16 cache_owner(const TlbEntry& entry);
+  u32 cache_instructions(const TlbEntry& entry, u32 address);
+  void drop_instruction_line(u32 slot);
+  void forget_fetches();
+  void forget_page(const TlbEntry& entry);
+
+  // data_access.cpp
+  const TlbEntry* data_entry(u32 address) {
+    if (reset_mapping_ && held_.maps(address, space(msr::ds), 0)) return &held_;
+    return tlb_.find(address, space(msr::ds), static_cast<u8>(s_.pid));
+  }
+  const TlbEntry* checked_entry(u32 address, bool write);
+  void transfer_slowly(u32 address, u8* bytes, u32 size, u8 detail);
+  void transfer_piece(const TlbEntry& entry, u32 address, u8* bytes, u32 size, bool write);
+  /// The host address of an access that needs no more than that, or else null and no side effect.
+  u8* locate(const TlbEntry& entry, u32 address, u32 size, bool write);
+  u8* locate_in_frame(const TlbEntry& entry, u32 address, u32 size, bool write);
+  void bypass_cache(Address real, u8* bytes, u32 size, bool write);
+  void use_device(DeviceAccess access);
+  /// False if `real` is not plain memory.
+  bool write_memory(Address real, const u8* bytes, u32 size);
+  void operate_on_block(const TlbEntry& entry, u32 address, u8 operation);
+  [[nodiscard]] bool filterable(const TlbEntry& entry) const {
+    return !debugging_ && !entry.has(page::little_endian);
+  }
+  void forget_data();
+
+  // data_cache.cpp
+  u8* locate_in_cache(const TlbEntry& entry, u32 address, bool write);
+  u32 replace_line(const TlbEntry& entry, u32 line);
+  Cycle fill_line(const TlbEntry& entry, u32 line, u32& slot, bool touch);
+  Cycle move_line_through_device(DeviceAccess access);
+  void release_touch(FillBuffer& buffer);
+  FillBuffer* touched_buffer(u32 slot);
+  void write_back(u32 slot);
+  void drop_line(u32 slot);
+  void filter_line(const TlbEntry& entry, u32 address, u32 slot);
+  void operate_on_line(const TlbEntry& entry, u32 address, u8 operation);
+  void block_until(Cycle time);
+
+  // translated.cpp
+  [[nodiscard]] u32 mode() const;
+  static Guess guess(ppc::Fields branch, u32 address, bool was_taken);
+  std::optional<jit::Stop> run_translated(Cycle until);
+  void follow_epoch();
+  void lend_host_float(u32 host_state) const;
+  void collect_host_float(u32 host_state) const;
+
+  // sprs.cpp
+  u32* plain_spr(u32 number);
+  std::optional<u32> computed_spr(u32 number);
+  bool write_special_spr(u32 number, u32 value);
+
+  Factory::Shared& shared_;
+  MemoryPort& port_;
+  const u32 pir_;
+  const bool timed_;
+  TraceSink* trace_ = nullptr;
+
+  // The core's state. HotState lies in the workspace if there is one.
+  Workspace* workspace_ = nullptr;
+  std::unique_ptr<HotState> stored_state_;
+  Supervisor s_{};
+  Tlb tlb_;
+  /// The shadow TLBs, as far as software can tell: the mapping that the core is running on lasts
+  /// until the next context synchronisation. So does the one from reset, which serves data too.
+  TlbEntry held_;
+  bool reset_mapping_ = false;
+  Timers timers_;
+  Scoreboard pipeline_;
+  InstructionCache icache_;
+  DataCache dcache_;
+  std::array<FillBuffer, DataCacheSettings::max_fill_buffers> fill_buffers_{};
+  u32 touches_ = 0;
+  /// The last line fetched with caching inhibited.
+  u32 uncached_line_ = Tags::absent;
+  std::array<Cycle, 2> input_raised_{never, never};
+  bool running_ = false;
+  bool checkstopped_ = false;
+  ResetRequest reset_request_ = ResetRequest::none;
+  bool machine_check_pending_ = false;
+  /// The instruction just finished raised an enabled floating-point exception.
+  bool float_trap_precise_ = false;
+  /// The time of the access that a device has put off, or zero.
+  Cycle retry_time_ = 0;
+  Cycle last_retired_ = 0;
+
+  struct {
+    u64 l1i_misses, l1d_misses, l1d_write_backs, interrupts, itlb_misses, dtlb_misses;
+  } counted_{};
+
+  // Worked out from the state.
+  /// `attend` must be called before the first instruction from this cycle on.
+  Cycle deadline_ = 0;
+  bool debugging_ = false;
+  FetchWindow window_;
+  u64 epoch_ = 0;
+
+  // Of the run and the instruction in progress.
+  bool yielding_ = false;
+  bool in_translated_code_ = false;
+  bool float_instruction_ = false;
+  bool accessed_ = false;
+  Cycle issue_time_ = 0;
+  std::array<u8, 4> device_code_{};
+};
+
+}  // namespace lazuli::ppc440

@@ -1,0 +1,238 @@
+// Loads, stores and cache-block operations, up to the point where they need the data cache.
+#include <algorithm>
+
+#include "cores/ppc/ppc440/cpu.hpp"
+
+namespace lazuli::ppc440 {
+namespace {
+
+constexpr u32 smallest_page = 1024;
+/// The FPU cannot split an access across a boundary of this size.
+constexpr u32 quadword = 16;
+
+constexpr bool is_write(u8 detail) { return (detail & ir::access::kind) == ir::access::write; }
+
+constexpr bool splits_float(u32 address, u32 size, u8 detail) {
+  return (detail & ir::access::aligned) != 0 && address % quadword + size > quadword;
+}
+
+constexpr bool block_writes(u8 operation) {
+  return operation == ppc::block::zero || operation == ppc::block::invalidate;
+}
+
+/// For a little-endian page. The two doubles of a quadword each keep their place.
+void reverse_bytes(u8* bytes, u32 size) {
+  for (u32 done = 0; done < size; done += 8) {
+    std::reverse(bytes + done, bytes + std::min(size, done + 8));
+  }
+}
+
+}  // namespace
+
+void Cpu::forget_data() {
+  if (workspace_ != nullptr) workspace_->clear_data();
+}
+
+const TlbEntry* Cpu::checked_entry(u32 address, bool write) {
+  const TlbEntry* entry = data_entry(address);
+  if (entry == nullptr) {
+    ++counted_.dtlb_misses;
+    data_fault(Interrupt::data_tlb, address, write);
+  } else if (!entry->permits(write ? page::writable : page::readable, user())) {
+    data_fault(Interrupt::data_storage, address, write);
+  }
+  return aborted ? nullptr : entry;
+}
+
+void Cpu::transfer(u32 address, u8* bytes, u32 size, u8 detail) {
+  const bool write = is_write(detail);
+  const bool forced = (s_.ccr0 & ccr0::flsta) != 0 && (detail & ppc::string_access) == 0;
+  if (splits_float(address, size, detail) || (forced && address % size != 0)) {
+    return misaligned(address, write);
+  }
+  // Each word of a multiple or string instruction takes a cycle.
+  if (accessed_ && timed_) ++outcome.blocked;
+  if (u8* host = workspace_->data_filter(user()).find(address, size, write)) {
+    write ? std::memcpy(host, bytes, size) : std::memcpy(bytes, host, size);
+    if (write && timed_) std::memset(host + dcache_.line_size(), 1, size);
+  } else {
+    transfer_slowly(address, bytes, size, detail);
+  }
+  accessed_ = true;
+}
+
+void Cpu::transfer_slowly(u32 address, u8* bytes, u32 size, u8 detail) {
+  const bool write = is_write(detail);
+  const u32 granule = timed_ ? dcache_.line_size() : smallest_page;
+  const u32 head = std::min(size, granule - address % granule);
+  const TlbEntry* first = checked_entry(address, write);
+  const TlbEntry* second = head < size && !aborted ? checked_entry(address + head, write) : first;
+  if (aborted) return;
+  if (first->has(page::little_endian) != second->has(page::little_endian)) {
+    return data_fault(Interrupt::data_storage, address + head, write, esr::bo);
+  }
+  aborted = debugging_ && debug_access(address, nullptr, size, write);
+  if (aborted) return;
+
+  const bool reversed = first->has(page::little_endian) && (detail & ppc::string_access) == 0;
+  if (reversed && write) reverse_bytes(bytes, size);
+  transfer_piece(*first, address, bytes, head, write);
+  if (head < size && !aborted) {
+    accessed_ = true;
+    if (timed_) ++outcome.blocked;
+    transfer_piece(*second, address + head, bytes + head, size - head, write);
+  }
+  if (debugging_ && !aborted) debug_access(address, bytes, size, write);
+  if (reversed && !write) reverse_bytes(bytes, size);
+}
+
+void Cpu::transfer_piece(const TlbEntry& entry, u32 address, u8* bytes, u32 size, bool write) {
+  if (u8* host = locate(entry, address, size, write)) {
+    write ? std::memcpy(host, bytes, size) : std::memcpy(bytes, host, size);
+    if (write && timed_) std::memset(host + dcache_.line_size(), 1, size);
+    return;
+  }
+  const Address real = entry.real(address);
+  if (timed_ && write && !entry.has(page::inhibited)) {
+    const u32 slot = dcache_.find(narrow(real >> dcache_.line_bits));
+    if (slot != Tags::absent) {
+      std::memcpy(dcache_.bytes(slot) + address % dcache_.line_size(), bytes, size);
+    }
+  }
+  bypass_cache(real, bytes, size, write);
+}
+
+u8* Cpu::locate(const TlbEntry& entry, u32 address, u32 size, bool write) {
+  return timed_ ? locate_in_cache(entry, address, write)
+                : locate_in_frame(entry, address, size, write);
+}
+
+u8* Cpu::locate_in_frame(const TlbEntry& entry, u32 address, u32 size, bool write) {
+  const Address real = entry.real(address);
+  const Frame* frame = write ? port_.writable_frame(real) : port_.frame(real);
+  if (frame == nullptr) return nullptr;
+  const auto offset = static_cast<u32>(real % frame_size);
+  if (write) frame->announce_write(offset, size);
+  if (entry.extent >= frame_size - 1 && filterable(entry)) {
+    const bool writable =
+        entry.permits(page::writable, user()) && !frame->shared() && frame->watcher == nullptr;
+    if (frame->shared()) {
+      if (workspace_->shared_granules.size() > (1U << (32 - frame_bits))) workspace_->clear_shared();
+      workspace_->shared_granules.push_back(address - offset);
+    }
+    workspace_->data_filter(user()).fill(address - offset, frame->bytes,
+                                         entry.permits(page::readable, user()), writable);
+  }
+  return frame->bytes + offset;
+}
+
+bool Cpu::write_memory(Address real, const u8* bytes, u32 size) {
+  const Frame* frame = port_.frame(real);
+  if (frame == nullptr) return false;
+  const auto offset = static_cast<u32>(real % frame_size);
+  if (frame->shared() || frame->watcher != nullptr) [[unlikely]] {
+    if (std::memcmp(frame->bytes + offset, bytes, size) == 0) return true;
+    frame = port_.writable_frame(real);
+    frame->announce_write(offset, size);
+  }
+  copy_bytes(frame->bytes + offset, bytes, size);
+  return true;
+}
+
+void Cpu::bypass_cache(Address real, u8* bytes, u32 size, bool write) {
+  const Frame* frame = port_.frame(real);
+  if (frame == nullptr) {
+    return use_device({.write = write, .address = real, .data = {bytes, size}});
+  }
+  const Cycle time = access_time();
+  if (write) {
+    write_memory(real, bytes, size);
+    block_until(port_.time_write(real, size, time));
+  } else {
+    std::memcpy(bytes, frame->bytes + real % frame_size, size);
+    block_until(port_.time_read(real, size, ReadKind::uncached, time));
+  }
+}
+
+void Cpu::use_device(DeviceAccess access) {
+  // An instruction that has already done something cannot be put off.
+  access.ordered = !accessed_;
+  const Cycle time = access.time = std::max(access_time(), now());
+  const Reply reply = port_.device(access);
+  aborted = reply != Reply::done;
+  if (reply == Reply::error) bus_error(access.write ? mcsr::write : mcsr::read);
+  if (reply == Reply::retry) {
+    retry_time_ = time;
+    yielding_ = true;
+  }
+  if (timed_) block_until(access.time);
+}
+
+void Cpu::move_dcr(u32 number, u32 reg, bool write) {
+  u32 value = __builtin_bswap32(gpr(reg));
+  use_device({.space = DeviceAccess::Space::control,
+              .write = write,
+              .address = number,
+              .data = {reinterpret_cast<u8*>(&value), sizeof value}});
+  if (!write && !aborted) set_gpr(reg, __builtin_bswap32(value));
+}
+
+void Cpu::cache_block(u32 address, u8 operation) {
+  if (operation == ppc::block::touch) {
+    access(address, 1, operation);
+    return;
+  }
+  if (operation == ppc::block::flush && user() && (s_.mmucr & mmucr::dulxe) != 0) {
+    return data_fault(Interrupt::data_storage, address, false, esr::dlk_data);
+  }
+  const bool write = block_writes(operation);
+  const TlbEntry* entry = checked_entry(address, write);
+  if (entry == nullptr) return;
+  if (operation == ppc::block::zero && entry->has(page::inhibited | page::write_through)) {
+    return misaligned(address, true);
+  }
+  aborted = debugging_ && debug_access(address & -ppc::block::size, nullptr, ppc::block::size,
+                                       operation != ppc::block::touch);
+  if (!aborted) operate_on_block(*entry, address, operation);
+}
+
+void Cpu::operate_on_block(const TlbEntry& entry, u32 address, u8 operation) {
+  if (timed_) return operate_on_line(entry, address, operation);
+  if (operation != ppc::block::zero) return;
+  constexpr std::array<u8, ppc::block::size> zeros{};
+  write_memory(entry.real(address & -ppc::block::size), zeros.data(), zeros.size());
+}
+
+u8* Cpu::access(u64 wide_address, u32 size, u8 detail) {
+  const u32 address = narrow(wide_address);
+  const u8 kind = detail & ir::access::kind;
+  const TlbEntry* entry = data_entry(address);
+  const bool write = kind == ir::access::write || block_writes(kind);
+  const bool allowed =
+      entry != nullptr && entry->permits(write ? page::writable : page::readable, user());
+  if (kind <= ir::access::write) [[likely]] {
+    const u32 granule = timed_ ? dcache_.line_size() : std::min(frame_size - 1, allowed ? entry->extent : 0) + 1;
+    if (!allowed || entry->has(page::little_endian) || (address & (granule - 1)) + size > granule ||
+        splits_float(address, size, detail)) {
+      return nullptr;
+    }
+    return locate(*entry, address, size, write);
+  }
+
+  // Any pointer says that a block operation is done.
+  u8* const done = device_code_.data();
+  if (kind == ppc::block::touch) {
+    if (allowed && !entry->has(page::inhibited | page::guarded)) {
+      operate_on_block(*entry, address, kind);
+    }
+    return done;
+  }
+  if (!allowed || entry->has(page::inhibited | page::write_through) ||
+      (s_.mmucr & mmucr::dulxe) != 0) {
+    return nullptr;
+  }
+  operate_on_block(*entry, address, kind);
+  return machine_check_pending_ ? nullptr : done;
+}
+
+}  // namespace lazuli::ppc440

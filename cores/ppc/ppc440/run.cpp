@@ -1,0 +1,174 @@
+// The life of a core, and the interpreter's loop.
+#include <algorithm>
+
+#include "cores/ppc/ppc440/cpu.hpp"
+
+namespace lazuli::ppc440 {
+
+Cpu::Cpu(Factory::Shared& shared, MemoryPort& port, u32 pir)
+    : shared_(shared),
+      port_(port),
+      pir_(pir),
+      timed_(shared.layout.timed),
+      pipeline_(shared.settings, shared.decoder),
+      icache_(shared.settings.l1i),
+      dcache_(shared.settings.l1d) {}
+
+Cpu::~Cpu() {
+  if (workspace_ != nullptr) workspace_->tenant = nullptr;
+}
+
+void Cpu::start(Cycle time) {
+  idle_until(time);
+  if (r == nullptr) stored_state_ = std::make_unique<HotState>(), r = &stored_state_->registers;
+  r->pc = reset_vector;
+  r->reserved = 0;
+  set_fpscr(0);
+  s_.msr = s_.esr = s_.mcsr = s_.ccr0 = s_.ccr1 = 0;
+  s_.dbsr = static_cast<u32>(std::exchange(reset_request_, ResetRequest::none)) << 28;
+  set_debug_control(0);
+  timers_.advance(now());
+  timers_.reset();
+
+  constexpr u32 last_page = 0xFFFF'F000, valid_4k = 0x210;
+  held_.words = {last_page | valid_4k, last_page,
+                 page::inhibited | page::guarded | page::executable | page::writable | page::readable};
+  held_.tid = 0;
+  held_.update();
+  reset_mapping_ = running_ = true;
+  checkstopped_ = machine_check_pending_ = false;
+  retry_time_ = deadline_ = 0;
+  invalidate_instruction_cache();
+  invalidate_data_cache();
+}
+
+void Cpu::evict() {
+  stored_state_ = std::make_unique<HotState>(workspace_->state());
+  r = &stored_state_->registers;
+  workspace_->tenant = nullptr;
+  workspace_ = nullptr;
+}
+
+void Cpu::move_in() {
+  if (workspace_ != nullptr) {
+    if (!shared_.workspaces.has_better(*workspace_, instructions())) return;
+    evict();
+  }
+  workspace_ = &shared_.workspaces.take(*this, instructions());
+  workspace_->state() = *stored_state_;
+  r = &workspace_->state().registers;
+  stored_state_.reset();
+}
+
+Cycle Cpu::next_cycle() const {
+  if (!running_) return never;
+  return std::max(now(), waiting() ? next_event() : retry_time_);
+}
+
+void Cpu::idle_until(Cycle time) {
+  if (time > now()) pipeline_.wait_until(time, lane::idle);
+}
+
+/// Takes what is due, and sleeps through a wait that ends before `until`. False if the core cannot
+/// go on in this run.
+bool Cpu::ready(Cycle until) {
+  for (;;) {
+    attend();
+    if (!running_ || !waiting()) return running_;
+    if (deadline_ >= until) return false;
+    idle_until(deadline_);
+  }
+}
+
+void Cpu::run(Cycle until) {
+  if (!running_ || now() >= until) return;
+  move_in();
+  const bool translating = shared_.translator && trace_ == nullptr;
+  if (shared_.translator) follow_epoch();
+  yielding_ = false;
+  retry_time_ = deadline_ = 0;
+  for (Flow flow = Flow::block;;) {
+    if (now() >= deadline_) {
+      const u64 interrupts = counted_.interrupts;
+      if (!ready(until)) return;
+      if (counted_.interrupts != interrupts) flow = Flow::block;
+    }
+    const auto stop = flow != Flow::straight && translating ? run_translated(until) : std::nullopt;
+    if (stop) {
+      if (stop->boundary && now() >= until) return;
+      if (!stop->interpret) continue;
+    }
+    flow = step();
+    if (stop && flow == Flow::straight) flow = Flow::block;
+    if (yielding_ || ((flow == Flow::boundary || shared_.execution.lockstep) && now() >= until)) {
+      return;
+    }
+  }
+}
+
+Cpu::Flow Cpu::step() {
+  aborted = taken = accessed_ = false;
+  if (r->pc - window_.base >= window_.size && !open_window()) return Flow::boundary;
+  u32 word = 0;
+  std::memcpy(&word, window_.bytes + (r->pc - window_.base), sizeof word);
+  if (!window_.little_endian) word = __builtin_bswap32(word);
+
+  const ppc::Decoded& instruction = shared_.decoder(word);
+  const Scoreboard::Issue issue = timed_ ? pipeline_.plan(instruction) : Scoreboard::Issue{};
+  issue_time_ = timed_ ? issue.cycle() : now();
+  next_pc = r->pc + 4;
+  if (debugging_) [[unlikely]] {
+    execute_watched(instruction);
+  } else if (admit(instruction)) {
+    instruction.instruction->run(*this, {word});
+  }
+  const Flow flow = aborted ? Flow::boundary : retire(instruction, issue);
+  outcome = {};
+  return flow;
+}
+
+/// Raises the interrupts that the encoding alone decides.
+bool Cpu::admit(const ppc::Decoded& instruction) {
+  const ppc::Instruction* definition = instruction.instruction;
+  float_instruction_ = definition != nullptr && definition->has(ppc::trait::floating);
+  if (definition == nullptr) {
+    fault(Interrupt::program, esr::pil);
+  } else if (definition->has(ppc::trait::privileged) && user()) {
+    fault(Interrupt::program, esr::ppr);
+  } else if (float_instruction_ && (s_.msr & msr::fp) == 0) {
+    fault(Interrupt::float_unavailable, 0);
+  }
+  return !aborted;
+}
+
+Cpu::Flow Cpu::retire(const ppc::Decoded& instruction, const Scoreboard::Issue& issue) {
+  const u32 address = std::exchange(r->pc, next_pc);
+  const ppc::Fields fields{instruction.word};
+  Retired record{address, instruction.word, issue_time_, issue_time_, issue_time_};
+  if (timed_) {
+    if (instruction.work == ppc::Work::branch) {
+      outcome.taken = taken;
+      outcome.surprise = guess(fields, address, taken).apply(workspace_->base());
+    }
+    record.fetch = pipeline_.fetched_at();
+    record.retire = pipeline_.commit(instruction, issue, outcome);
+  } else {
+    pipeline_.count_untimed(1);
+  }
+  if (trace_ != nullptr) {
+    record.retire = last_retired_ = std::max(record.retire, last_retired_);
+    trace_->retire(record);
+  }
+  if (float_instruction_) note_float_trap();
+
+  if (instruction.work >= ppc::Work::system) return Flow::boundary;
+  if (!taken) return instruction.instruction->lift != nullptr ? Flow::straight : Flow::block;
+  return next_pc <= address || fields.bits(0, 5) == 19 ? Flow::boundary : Flow::block;
+}
+
+Events Cpu::events() const {
+  return {pipeline_.counts[lane::float_arithmetic], pipeline_.counts[lane::float_loads_and_stores],
+          counted_.l1i_misses, counted_.l1d_misses};
+}
+
+}  // namespace lazuli::ppc440

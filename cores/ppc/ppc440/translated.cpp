@@ -1,0 +1,141 @@
+// The core's side of the translator.
+#include <cstddef>
+
+#include "cores/jit/host_float.hpp"
+#include "cores/ppc/ppc440/cpu.hpp"
+
+namespace lazuli::ppc440 {
+namespace {
+
+// A history counter says whether to agree with the static prediction. Its four values, from strongly
+// agreeing to strongly disagreeing, are shift counts into these tables of its next value.
+constexpr std::array<u64, 4> counter_values{0, 8, Guess::surprise_bit, Guess::surprise_bit + 8};
+
+constexpr u64 counter_table(const std::array<std::size_t, 4>& next) {
+  u64 table = 0;
+  for (std::size_t n = 0; n < 4; ++n) table |= counter_values[next[n]] << counter_values[n];
+  return table;
+}
+
+constexpr u64 after_agreeing = counter_table({0, 0, 1, 2});
+constexpr u64 after_disagreeing = counter_table({1, 2, 3, 3});
+
+}  // namespace
+
+// The sizes of both predictors are published. That plain address bits index them is assumed.
+Guess Cpu::guess(ppc::Fields branch, u32 address, bool was_taken) {
+  const Prediction prediction = prediction_of(branch);
+  const u32 index = address / 4;
+  if (prediction == Prediction::history) {
+    const bool backward = branch.bits(0, 5) == 16 && branch.bit(16);
+    const bool agrees = was_taken == (backward != branch.reverses_prediction());
+    constexpr u32 entries = std::tuple_size_v<decltype(HotState::history)>;
+    return {Guess::Kind::counter, !agrees, u32{offsetof(HotState, history)} + index % entries,
+            agrees ? after_agreeing : after_disagreeing};
+  }
+  if (prediction == Prediction::none || !was_taken) return {};
+  constexpr u32 entries = std::tuple_size_v<decltype(HotState::target_cache)>;
+  return {Guess::Kind::tag, false, u32{offsetof(HotState, target_cache)} + index % entries * 4,
+          address + 1};
+}
+
+u32 Cpu::mode() const {
+  const bool enables = (r->fpscr & ppc::fpscr::enables) != 0;
+  const bool can_trap = enables && (s_.msr & (msr::fe0 | msr::fe1)) != 0;
+  return (user() ? ppc::mode::user : 0) | (r->so != 0 ? ppc::mode::summary_overflow : 0) |
+         ((s_.msr & msr::fp) != 0 && !can_trap ? ppc::mode::float_usable : 0) |
+         (enables ? ppc::mode::float_enables : 0);
+}
+
+u32 Cpu::data_filter_offset() const {
+  return Workspace::data_filter_offset(shared_.layout.data_shape, user());
+}
+
+Frame* Cpu::code_frame(u64 pc) {
+  const TlbEntry* entry = pc == narrow(pc) ? instruction_entry(narrow(pc)) : nullptr;
+  if (entry == nullptr || !entry->permits(page::executable, user()) ||
+      entry->extent < frame_size - 1 ||
+      entry->has(timed_ ? page::little_endian | page::inhibited : page::little_endian)) {
+    return nullptr;
+  }
+  return port_.frame(entry->real(narrow(pc)));
+}
+
+std::optional<Lifted> Cpu::lift(ir::Builder& builder, u64 pc, const u8* code, bool follows) {
+  u32 word = 0;
+  std::memcpy(&word, code, sizeof word);
+  const ppc::Decoded& decoded = shared_.decoder(__builtin_bswap32(word));
+  // What follows the reset vector would lie beyond the address space.
+  if (decoded.instruction == nullptr || pc == reset_vector) return {};
+  auto lifted =
+      shared_.lifter.lift(builder, *decoded.instruction, decoded.word, narrow(pc), mode(), follows);
+  if (!lifted) return {};
+  lifted->worst_cycles = pipeline_.worst_cycles(decoded);
+  if (auto& branch = lifted->branch) {
+    branch->call = ppc::Fields{decoded.word}.lk();
+    branch->taken = guess({decoded.word}, narrow(pc), true);
+    branch->not_taken = guess({decoded.word}, narrow(pc), false);
+  }
+  return lifted;
+}
+
+u32 Cpu::fetch_code(u64 pc) {
+  return timed_ ? cache_instructions(*instruction_entry(narrow(pc)), narrow(pc)) : 0;
+}
+
+void Cpu::follow_epoch() {
+  if (std::exchange(epoch_, shared_.translator->epoch()) == shared_.translator->epoch()) return;
+  forget_fetches();
+  if (!timed_) forget_data();
+}
+
+/// Gives the host's FPU the guest's rounding mode, and an inexact flag that it can raise.
+void Cpu::lend_host_float(u32 host_state) const {
+  using enum jit::Rounding;
+  constexpr std::array rounding{nearest, toward_zero, up, down};
+  const u32 wanted = jit::host_control(rounding[r->fpscr & ppc::fpscr::rn]);
+  const u32 ignored = r->barred == 0 ? jit::host_flags : jit::host_flags & ~jit::host_inexact;
+  if ((host_state & ~ignored) != wanted) jit::set_host_float_state(wanted);
+}
+
+void Cpu::collect_host_float(u32 host_state) const {
+  if (r->barred != ppc::barred::paired || (host_state & jit::host_inexact) == 0) return;
+  r->fpscr = ppc::fpscr::raise(r->fpscr, ppc::fpscr::xx);
+  r->barred = 0;
+}
+
+bool Cpu::interpret(u32 word) {
+  const u32 before = mode();
+  const u32 host_state = jit::host_float_state();
+  collect_host_float(host_state);
+  shared_.decoder(word).instruction->run(*this, {word});
+  note_float_trap();
+  lend_host_float(host_state);
+  return mode() == before;
+}
+
+std::optional<jit::Stop> Cpu::run_translated(Cycle until) {
+  if (debugging_ || (s_.ccr0 & ccr0::flsta) != 0 || now() + jit::deadline_margin >= deadline_) {
+    return {};
+  }
+  jit::Translator& translator = *shared_.translator;
+  jit::Region* region = translator.find(*this, r->pc, mode());
+  follow_epoch();
+  if (region == nullptr) return {};
+
+  workspace_->fetched = in_translated_code_ = true;
+  window_ = {};
+  const u32 before = jit::host_float_state();
+  lend_host_float(before);
+  const jit::Stop stop = translator.run(
+      {*this, workspace_->base(), timed_ ? &pipeline_ : nullptr, mode(), now(), until, deadline_},
+      *region);
+  const u32 after = jit::host_float_state();
+  collect_host_float(after);
+  if (((before ^ after) & ~jit::host_flags) != 0) jit::set_host_float_state(before);
+  in_translated_code_ = false;
+  if (!timed_) pipeline_.count_untimed(stop.now - now());
+  return stop;
+}
+
+}  // namespace lazuli::ppc440

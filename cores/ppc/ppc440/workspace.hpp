@@ -1,0 +1,89 @@
+// The block of memory that a running core works in: its registers and predictors, then its filters,
+// all at fixed offsets for translated code. Filters are too large for every core of a big machine to
+// have, so cores that have done little take turns in one workspace.
+#pragma once
+
+#include <memory>
+
+#include "cores/common/filter.hpp"
+#include "cores/common/mapping.hpp"
+#include "cores/ppc/registers.hpp"
+
+namespace lazuli::ppc440 {
+
+/// What a core takes along when it leaves a workspace.
+struct HotState {
+  ppc::Registers registers;
+  /// The addresses of the branches in the target cache, plus one.
+  std::array<u32, 16> target_cache;
+  /// A counter for each entry of the branch history table, coded for Guess.
+  std::array<u8, 4096> history;
+};
+
+class Workspace {
+ public:
+  class Tenant {
+   public:
+    virtual ~Tenant() = default;
+    /// The tenant must take its HotState out.
+    virtual void evict() = 0;
+  };
+
+  static constexpr u32 fetch_filter_offset = 2 * frame_size;
+  static constexpr u32 data_filter_offset(FilterShape shape, bool user) {
+    return fetch_filter_offset + u32{sizeof(FetchFilter)} +
+           (user ? shape.entries() * u32{sizeof(FilterEntry)} : 0);
+  }
+
+  explicit Workspace(FilterShape shape);
+
+  [[nodiscard]] u8* base() const { return memory_.data(); }
+  [[nodiscard]] HotState& state() const { return *reinterpret_cast<HotState*>(base()); }
+  DataFilter& data_filter(bool user) { return data_filters_[user ? 1 : 0]; }
+
+  void drop_data(u32 granule) {
+    for (DataFilter& filter : data_filters_) filter.drop(granule);
+  }
+  void drop_fetch(u32 pc, unsigned granule_bits) const {
+    fetch_filter().page[FetchFilter::index(pc, granule_bits)] = 0;
+  }
+  void clear_data();
+  void clear_fetch();
+  /// Drops `shared_granules`.
+  void clear_shared();
+
+  Tenant* tenant = nullptr;
+  /// Translated code has run since the fetch filter was last cleared.
+  bool fetched = false;
+  /// Those that have been filled from a shared frame.
+  std::vector<u32> shared_granules;
+
+ private:
+  [[nodiscard]] FetchFilter& fetch_filter() const {
+    return *reinterpret_cast<FetchFilter*>(base() + fetch_filter_offset);
+  }
+
+  Mapping memory_;
+  std::array<DataFilter, 2> data_filters_;
+};
+
+class WorkspacePool {
+ public:
+  explicit WorkspacePool(FilterShape shape) : shape_(shape), common_(shape) {}
+
+  /// Whether a core that has run so many instructions should move out of `current`.
+  [[nodiscard]] bool has_better(const Workspace& current, u64 instructions) const {
+    return &current == &common_ && deserves_own(instructions);
+  }
+  /// An empty workspace, whose last tenant has been evicted.
+  Workspace& take(Workspace::Tenant& tenant, u64 instructions);
+
+ private:
+  [[nodiscard]] bool deserves_own(u64 instructions) const;
+
+  FilterShape shape_;
+  Workspace common_;
+  std::vector<std::unique_ptr<Workspace>> own_;
+};
+
+}  // namespace lazuli::ppc440
