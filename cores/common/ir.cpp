@@ -75,8 +75,8 @@ Word divide(Word a, Word b, bool is_signed) {
 
 Wide bits_of(Real a) { return {*a.builder, {Code::float_bits, Type::wide, 0, a.id}}; }
 
-Real real_of(Wide bits) {
-  return {bits.builder(), {Code::float_from_bits, Type::real, 0, bits.id(bits.builder())}};
+Real real_of(Builder& builder, Wide bits) {
+  return {builder, {Code::float_from_bits, Type::real, 0, bits.id(builder)}};
 }
 
 Pair pair_of(Real first, Real second) {

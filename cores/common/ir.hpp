@@ -3,6 +3,7 @@
 // that can give up, so the interpreter can always take it over from the start.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "cores/common/values.hpp"
@@ -252,7 +253,7 @@ Word extend(Word a, unsigned bits);
 Word divide(Word a, Word b, bool is_signed);
 
 Wide bits_of(Real a);
-Real real_of(Wide bits);
+Real real_of(Builder& builder, Wide bits);
 Pair pair_of(Real first, Real second);
 Real lane(Pair a, unsigned index);
 Pair shuffle(Pair a, unsigned from_a, Pair b, unsigned from_b);

@@ -67,7 +67,6 @@ struct RealPair {
 };
 
 constexpr u64 bits_of(Real a) { return a.bits; }
-constexpr Real real_of(u64 bits) { return {bits}; }
 constexpr RealPair pair_of(Real first, Real second) { return {first, second}; }
 constexpr Real lane(RealPair a, unsigned index) { return index == 0 ? a.first : a.second; }
 

@@ -106,7 +106,7 @@ void Lifter::convert_to_integer(u32 target, FloatOp op, Real b) {
   put(pending_slot(offsetof(PendingStatus, converted), Type::byte),
       id(pending_code(op, Precision::binary64)));
   put(pending_slot(offsetof(PendingStatus, converted_from), Type::real), b.id);
-  set_fpr(target, real_of(widen(integer) | u64{0xFFF8'0000} << 32));
+  set_fpr(target, real_of(*builder_, widen(integer) | u64{0xFFF8'0000} << 32));
 }
 
 ir::Word Lifter::quiet_compare(Real a, Real b) {

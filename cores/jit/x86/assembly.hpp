@@ -16,9 +16,7 @@ using host::Mem;
 using host::Xmm;
 
 inline Mem absolute(LowPointer address, u32 size = 0) {
-  Mem operand = host::ptr(u64{address}, size);
-  operand.setAddrAbs();
-  return operand;
+  return host::ptr_abs(u64{address}, size);
 }
 
 /// Code that is being assembled for a known address.
