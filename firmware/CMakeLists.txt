@@ -12,7 +12,7 @@ file(MAKE_DIRECTORY ${share}/bgl)
 
 # Sets `result` to the objects made from SOURCES.
 function(cross_compile result)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS;DEPENDS")
   set(objects)
   foreach(source IN LISTS arg_SOURCES)
     string(REPLACE "/" "_" name ${source})
@@ -23,7 +23,7 @@ function(cross_compile result)
               -Wall -Wextra -Wshadow -Wno-missing-field-initializers -I${here}/include
               -Xassembler ${here}/fp2/fp2.s ${arg_FLAGS} -MMD -MF ${object}.d -c ${here}/${source}
               -o ${object}
-      DEPENDS ${source} fp2/fp2.s
+      DEPENDS ${source} fp2/fp2.s ${arg_DEPENDS}
       DEPFILE ${object}.d
       COMMENT "Cross-compiling firmware/${source}"
       VERBATIM)
@@ -46,16 +46,26 @@ endfunction()
 cross_compile(boot SOURCES boot/bgl_boot.S)
 link_image(bgl/boot.elf boot/bgl_boot.ld ${boot})
 
+cross_compile(vdso_object SOURCES kernel/bgl/vdso.S FLAGS -I${PROJECT_SOURCE_DIR})
+set(vdso ${CMAKE_CURRENT_BINARY_DIR}/vdso.so)
+add_custom_command(
+  OUTPUT ${vdso}
+  COMMAND ${LAZULI_GUEST_CC} -shared -nostdlib -s -T ${here}/kernel/bgl/vdso.ld
+          -Wl,--eh-frame-hdr,--hash-style=sysv,--build-id=none,-z,noexecstack ${vdso_object}
+          -o ${vdso}
+  DEPENDS kernel/bgl/vdso.ld ${vdso_object}
+  VERBATIM)
+
 set(generic clock.c files.c futex.c memory.c poll.c process.c regions.c signals.c string.c
             syscalls.c thread.c)
 set(port entry.S fpu.S cache.c calls.c coprocessor.c emulate.c interrupts.c mailbox.c
          signal_frames.c start.c tlb.c trap.c)
 list(TRANSFORM generic PREPEND kernel/)
 list(TRANSFORM port PREPEND kernel/bgl/)
-cross_compile(kernel SOURCES ${generic} ${port}
+cross_compile(kernel SOURCES ${generic} ${port} DEPENDS ${vdso}
   FLAGS -ffreestanding -msoft-float -msdata=none -G0 -fno-stack-protector -fno-strict-aliasing
         -fno-delete-null-pointer-checks -fno-tree-loop-distribute-patterns
-        -I${PROJECT_SOURCE_DIR})
+        -I${PROJECT_SOURCE_DIR} -I${CMAKE_CURRENT_BINARY_DIR})
 link_image(bgl/kernel.elf kernel/bgl/kernel.ld ${kernel})
 
 cross_compile(rts SOURCES lib/rts.c)

@@ -51,6 +51,7 @@ void process_start(const struct Program* program) {
 
   const Word auxiliary[][2] = {{AT_DCACHEBSIZE, program->zeroed_block},
                                {AT_ICACHEBSIZE, program->zeroed_block},
+                               {AT_SYSINFO_EHDR, program->vdso},
                                {AT_HWCAP, program->hardware_features},
                                {AT_PAGESZ, PAGE_SIZE},
                                {AT_CLKTCK, 100},

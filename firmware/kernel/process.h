@@ -14,6 +14,7 @@ struct Program {
   Word environment_count;
   Word hardware_features; /* AT_HWCAP */
   Word zeroed_block;      /* What dcbz clears. */
+  Word vdso;
   Word memory_size;
   uint32_t node;
   uint64_t seed;

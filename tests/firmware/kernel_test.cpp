@@ -43,8 +43,9 @@ void check_cases(const std::string& program, const Arguments& options) {
 /// Passing under QEMU shows that a case expects what Linux does.
 void check_as_on_linux(const std::string& program) {
   // QEMU 7.2 traps libm's form of mffs, gives a store to text the code of an unmapped address, and
-  // aborts while unwinding a signal frame.
-  const std::set<std::string> beyond_qemu{"mathematics", "float_traps", "faults", "cancellation"};
+  // has no unwind tables for its signal frames.
+  const std::set<std::string> beyond_qemu{"mathematics", "float_traps", "faults", "cancellation",
+                                          "exception_from_handler"};
   for (const std::string& name : cases_of(program)) {
     if (beyond_qemu.contains(name)) continue;
     CAPTURE(name);
@@ -63,10 +64,11 @@ TEST_CASE("the run-time calls work") { check_cases("kernel_machine", each_timing
 TEST_CASE("the FP2 intrinsics work") { check_cases("kernel_intrinsics", each_timing()); }
 
 TEST_CASE("the kernel keeps memory coherent with any shape of L1") {
-  const Arguments options =
-      GENERATE(Arguments{"--set", "node.core.l1d.line=256", "--set", "node.core.l1d.ways=2"},
-               Arguments{"--set", "node.core.l1d.size=256 KiB", "--set", "node.core.l1i.line=128"},
-               Arguments{"--set", "node.core.l1d.size=2 KiB", "--set", "node.core.l1d.ways=1"});
+  const Arguments options = GENERATE(
+      Arguments{"--set", "node.core.l1d.line=256 B", "--set", "node.core.l1d.ways=2", "--set",
+                "node.l2.line=256 B", "--set", "node.l3.line=256 B"},
+      Arguments{"--set", "node.core.l1d.size=256 KiB", "--set", "node.core.l1i.line=128 B"},
+      Arguments{"--set", "node.core.l1d.size=2 KiB", "--set", "node.core.l1d.ways=1"});
   for (const char* program : {"kernel_machine", "linux_files", "linux_memory"}) {
     check_cases(program, options);
   }
@@ -86,7 +88,7 @@ TEST_CASE("a program that cannot go on ends the run with its cause") {
       {"mailbox", 139, "address 0xffffc400"},
       {"own_text", 139, "own_text"},
       {"endless_recursion", 139, "endless_recursion"},
-      {"overflow_with_a_handler", 139, "endless_recursion"},
+      {"no_room_for_a_handler", 139, "address 0x00018000"},
       {"coprocessor_fault", 139, "crash"},
       {"illegal_instruction", 132, "illegal_instruction"},
       {"misaligned_pair", 135, "misaligned_pair"},

@@ -5,6 +5,7 @@
 #ifndef BGL_H
 #define BGL_H
 
+#include "firmware/kernel/bgl/vdso.h"
 #include "firmware/kernel/signals.h"
 #include "hw/bgl_boot.h"
 #include "hw/bgl_mailbox.h"
@@ -17,11 +18,8 @@
 
 #define USER_MSR (MSR_EE | MSR_PR | MSR_FP | MSR_ME)
 
-/* Programs see the page `user_page` of entry.S here. */
-#define USER_PAGE BGL_KERNEL_SPACE
-extern const char user_page[], return_from_handler[], return_from_rt_handler[],
-    return_from_coprocessor[];
-static inline Word in_user_page(const char* label) { return USER_PAGE + (label - user_page); }
+extern const char vdso_image[];
+static inline Word in_vdso(Word offset) { return VDSO_ADDRESS + VDSO_TEXT + offset; }
 
 static inline unsigned core_number(void) { return mfspr(SPR_PIR); }
 static inline void finish_accesses(void) { __asm__ volatile("msync" : : : "memory"); }

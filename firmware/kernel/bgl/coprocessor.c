@@ -77,7 +77,7 @@ void coprocessor_serve(void) {
                                    .gpr[3] = handover->argument,
                                    .gpr[13] = handover->small_data,
                                    .nip = handover->function,
-                                   .link = in_user_page(return_from_coprocessor),
+                                   .link = in_vdso(VDSO_COPROCESSOR_RETURN),
                                    .msr = USER_MSR};
   clear_float_status();
   resume(&own.registers);

@@ -3,9 +3,7 @@
 #define __ASSEMBLY__ /* How Linux's headers tell. */
 #include <asm/errno.h>
 #include <asm/ptrace.h>
-#include <asm/unistd.h>
 
-#include "hw/bgl_calls.h"
 #include "hw/counters.h"
 #include "hw/memory_control.h"
 #include "hw/ppc440.h"
@@ -152,17 +150,8 @@ dcr_done:
 	li	%r3, 0
 	blr
 
-/* Programs can read and run this page. GCC's unwinder knows a signal frame by these very words. */
-	.section .user_page, "ax"
-	.globl	user_page, return_from_handler, return_from_rt_handler, return_from_coprocessor
-user_page:
-	nop
-return_from_handler:
-	li	%r0, __NR_sigreturn
-	sc
-return_from_rt_handler:
-	li	%r0, __NR_rt_sigreturn
-	sc
-return_from_coprocessor:
-	li	%r0, BGL_CALL_COPROCESSOR_RETURN
-	sc
+	.section .vdso, "a"
+	.globl	vdso_image
+vdso_image:
+	.incbin	"vdso.so"
+	.org	4096

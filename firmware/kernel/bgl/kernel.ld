@@ -3,7 +3,7 @@ ENTRY(_start)
 SECTIONS {
   .text 0 : { *(.text.vectors) *(.text .text.*) }
   .rodata : { *(.rodata .rodata.* .got2) }
-  .user_page ALIGN(1K) : { *(.user_page) . = ALIGN(1K); }
+  .vdso ALIGN(4K) : { *(.vdso) }
 
   /* The top of core 0's stack and the small variables share a frame: the only one of the kernel's
    * that a node needs for itself until its program uses files, threads or signals. */

@@ -19,6 +19,11 @@ struct RtFrame {
   struct ucontext context;
 };
 
+_Static_assert(offsetof(struct ClassicFrame, context.regs) == CLASSIC_FRAME_REGISTERS &&
+                   offsetof(struct RtFrame, context.uc_regs) == RT_FRAME_REGISTERS &&
+                   offsetof(struct mcontext, mc_fregs) == MCONTEXT_FLOATS,
+               "the unwind tables describe these frames");
+
 /* Linux leaves this much of the interrupted code's stack alone. */
 enum { STACK_GAP = 224, STACK_ALIGNMENT = 16 };
 
@@ -94,7 +99,7 @@ long port_enter_handler(const struct Signal* signal, Word handler, bool with_inf
   registers->gpr[1] = address;
   registers->gpr[3] = signal->number;
   registers->nip = handler;
-  registers->link = in_user_page(with_info ? return_from_rt_handler : return_from_handler);
+  registers->link = in_vdso(with_info ? VDSO_RT_SIGRETURN : VDSO_SIGRETURN);
   clear_float_status();
   return 0;
 }

@@ -31,6 +31,7 @@ void start_core(const struct BglPersonality* given) {
       .environment_count = program->environment_count,
       .hardware_features = PPC_FEATURE_32 | PPC_FEATURE_HAS_FPU | PPC_FEATURE_HAS_MMU |
                            PPC_FEATURE_HAS_4xxMAC | PPC_FEATURE_BOOKE,
+      .vdso = VDSO_ADDRESS,
       .zeroed_block = DCBZ_SIZE,
       .memory_size = personality.memory_size,
       .node = personality.node,

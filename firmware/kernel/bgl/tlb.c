@@ -96,7 +96,7 @@ void load_map(void) {
   unsigned entry = map_range(0, layout.text, layout.writable, TEXT);
   entry = map_range(entry, layout.writable, heap_end, DATA);
   entry = map_range(entry, layout.stack, layout.stack_end, DATA);
-  entry = map_page(entry, USER_PAGE, (Word)user_page, TLB_1K, TEXT);
+  entry = map_page(entry, VDSO_ADDRESS, (Word)vdso_image, TLB_4K, TEXT);
   entry = map_page(entry, BGL_BLIND_BASE, BGL_BLIND_BASE, TLB_256M, TLB_SR);
   entry = map_page(entry, BGL_COUNTERS_BASE, BGL_COUNTERS_BASE, TLB_1K, DEVICE);
   entry = map_page(entry, BGL_LOCKBOX_USER, BGL_LOCKBOX_USER, TLB_4K, DEVICE | TLB_UW);

@@ -30,9 +30,10 @@ static void endless_recursion(void) {
   opaque(frame);
 }
 
-static void overflow_with_a_handler(void) {
-  signal(SIGSEGV, _exit);
-  endless_recursion();
+static void no_room_for_a_handler(void) {
+  sigaltstack(&(stack_t){.ss_sp = (void*)0x10000, .ss_size = 0x8000}, NULL);
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = _exit, .sa_flags = SA_ONSTACK}, NULL);
+  raise(SIGUSR1);
 }
 
 static void* crash(void* argument) {
@@ -77,5 +78,5 @@ static void random_number(void) {
 
 CASES(CASE(null_pointer), CASE(kernel_memory), CASE(mailbox), CASE(own_text),
       CASE(illegal_instruction), CASE(aborted), CASE(alarm_clock), CASE(misaligned_pair),
-      CASE(endless_recursion), CASE(overflow_with_a_handler), CASE(coprocessor_fault),
-      CASE(deadlock), CASE(echo), CASE(random_number))
+      CASE(endless_recursion), CASE(no_room_for_a_handler), CASE(coprocessor_fault), CASE(deadlock),
+      CASE(echo), CASE(random_number))

@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include <cmath>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <future>
@@ -17,6 +18,20 @@ void exceptions_across_threads() {
     caught = error.what();
   }
   CHECK(caught == "thrown");
+}
+
+void exception_from_handler() {
+  static volatile double input = 1.5;
+  const double kept = input * 3;
+  signal(SIGUSR1, [](int number) { throw number; });
+  int caught = 0;
+  try {
+    // Through a pointer, since the compiler takes it that `raise` throws nothing.
+    reinterpret_cast<int (*)(int)>(opaque(reinterpret_cast<void*>(raise)))(SIGUSR1);
+  } catch (int number) {
+    caught = number;
+  }
+  CHECK(caught == SIGUSR1 && kept == 4.5);
 }
 
 void streams_and_file_system() {
@@ -50,5 +65,5 @@ void mathematics() {
 
 }  // namespace
 
-CASES(CASE(exceptions_across_threads), CASE(streams_and_file_system), CASE(openmp),
-      CASE(mathematics))
+CASES(CASE(exceptions_across_threads), CASE(exception_from_handler), CASE(streams_and_file_system),
+      CASE(openmp), CASE(mathematics))
