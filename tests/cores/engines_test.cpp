@@ -40,14 +40,16 @@ Setup random_setup(Random& random) {
   return setup;
 }
 
-/// Empty if the causes in the statistics account for every cycle.
+/// Empty if the causes account for every cycle, and those put down to issue can hold the
+/// instructions.
 std::string unaccounted(const Outcome& outcome) {
   u64 total = 0;
   for (const auto& [name, value] : outcome.statistics) {
     if (name.starts_with("cycles_by_cause.")) total += value;
   }
-  return total == outcome.cycles ? ""
-                                 : fmt::format("causes sum to {}, not {}", total, outcome.cycles);
+  const u64 issue = outcome.statistics.at("cycles_by_cause.issue");
+  if (total == outcome.cycles && issue <= outcome.instructions && outcome.instructions <= 2 * issue) return "";
+  return fmt::format("causes sum to {} of {} cycles, with {} for {} instructions", total, outcome.cycles, issue, outcome.instructions);
 }
 
 /// Empty if the trace has every instruction, with its times in order.

@@ -75,22 +75,25 @@ TEST_CASE("multiply-accumulates overflow and saturate as wider arithmetic says")
     const u16 bits = high ? word >> 16 : word;
     return is_signed ? i64{static_cast<i16>(bits)} : i64{bits};
   };
-  const std::string instruction = fmt::format("{}mac{}{}o. r3,r4,r5", prefix, halves, suffix);
+  const std::string name = fmt::format("{}mac{}{}", prefix, halves, suffix);
   Random random(1);
   std::string text = "li r0,0\n";
   Words expected;
   for (int i = 0; i < 300; ++i) {
     const auto [a, b, t] =
         std::array{random.among(edges), random.among(edges), random.among(edges)};
-    text += attempt(instruction, a, b, t, ov);
+    text += attempt(name + "o. r3,r4,r5", a, b, t, ov);
     const i64 product = half(a, halves == "hhw") * half(b, halves != "lhw");
     const i64 sum =
         (is_signed ? i64{static_cast<i32>(t)} : t) + (prefix.empty() ? product : -product);
     const i64 limited =
         is_signed ? std::clamp<i64>(sum, INT32_MIN, INT32_MAX) : std::min<i64>(sum, UINT32_MAX);
-    expect(expected, suffix.starts_with('s') ? limited : sum, limited != sum, 0);
+    const u32 result = suffix.starts_with('s') ? limited : sum;
+    expect(expected, result, limited != sum, 0);
+    text += attempt(name + " r3,r4,r5", a, b, t, 0);
+    expected.insert(expected.end(), {result, 0, 0});
   }
-  CAPTURE(instruction);
+  CAPTURE(name);
   CHECK(log_of(text) == expected);
 }
 

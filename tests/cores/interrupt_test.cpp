@@ -177,8 +177,11 @@ TEST_CASE("an access that nothing answers is a machine check, or a checkstop wit
                "lis r4,0x4000; mtctr r4; bctr");
   const std::string text = "map 9,0x40000000|VALID|KB4,0x70000000,ALL; isync\n" + access + "; b .";
   CAPTURE(access);
-  CHECK(interrupt_of("setmsr ME\n" + text).vector == Vector::machine_check);
-  for (const Timing timing : both_timings) CHECK(run(text, timing).checkstopped);
+  // A machine check is imprecise, so the timing modes may stop at different instructions.
+  for (const Timing timing : both_timings) {
+    CHECK(run("setmsr ME\n" + text, timing).interrupt.value().vector == Vector::machine_check);
+    CHECK(run(text, timing).checkstopped);
+  }
 }
 
 TEST_CASE("an input is taken as soon as it is enabled, and only while it is raised") {
@@ -221,7 +224,7 @@ TEST_CASE("a translation fault outranks alignment, and privilege outranks both")
 
 TEST_CASE("a fault in the middle of a hot loop finds every register up to date") {
   CHECK(log_of(R"(
-    handler 13; log r3,r5; show mfcr; show mfxer; show mfctr; logf f1; exit; end_handler
+    handler 13; setmsr FP; log r3,r5; show mfcr; show mfxer; show mfctr; logf f1; exit; end_handler
     setf f2,0x3FF<<52; fsub f1,f2,f2; li r3,0; mtcr r3; mtxer r3; li r2,1000; mtctr r2
     set r5,0x1000000-4*101
     1: addi r3,r3,1; fadd f1,f1,f2; subfic r6,r3,101; cmpwi cr3,r3,101; lwzu r7,4(r5)

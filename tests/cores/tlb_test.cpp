@@ -180,8 +180,9 @@ TEST_CASE("tlbsx searches with MMUCR, and tlbre gives back what tlbwe wrote") {
 }
 
 TEST_CASE("a real address has 36 bits") {
-  CHECK(interrupt_of("map 9,0x40000000|VALID|KB4,DATA|1,ALL; setmsr ME; peek 0x40000000; b .")
-            .vector == Vector::machine_check);
+  for (const Timing timing : both_timings) {
+    CHECK(run("map 9,0x40000000|VALID|KB4,DATA|1,ALL; isync; peek 0x40000000; b .", timing).checkstopped);
+  }
 }
 
 TEST_CASE("little-endian pages reverse each scalar") {

@@ -48,7 +48,9 @@ void Cpu::transfer(u32 address, u8* bytes, u32 size, u8 detail) {
   const bool write = is_write(detail);
   const bool forced = (s_.ccr0 & ccr0::flsta) != 0 && (detail & ppc::string_access) == 0;
   if (splits_float(address, size, detail) || (forced && address % size != 0)) {
-    return misaligned(address, write);
+    // A translation or permission fault comes first.
+    if (checked_entry(address, write) != nullptr) misaligned(address, write);
+    return;
   }
   // Each word of a multiple or string instruction takes a cycle.
   if (accessed_ && timed_) ++outcome.blocked;

@@ -45,8 +45,8 @@ inline constexpr std::string_view condition[] = {
 };
 
 inline constexpr std::string_view multiply_accumulate[] = {
-    "mac{chw|hhw|lhw}{|s|su|u}%o%. %r,%r,%r",
-    "nmac{chw|hhw|lhw}%. %r,%r,%r",
+    // QEMU drops the result of the plain forms and misjudges signed overflow. See integer_test.cpp.
+    "mac{chw|hhw|lhw}{su%o|uo}%. %r,%r,%r",
     "mul{chw|hhw|lhw}{|u}%. %r,%r,%r",
     "dlmzb%. %r,%r,%r",
 };
@@ -101,7 +101,8 @@ inline constexpr std::string_view digest[] = {
 
 inline constexpr std::string_view wild_arithmetic[] = {
     "{divw|divwu}%o%. %r,%r,%r",
-    "nmac{chw|hhw|lhw}{|s}%o%. %r,%r,%r",
+    "{mac|nmac}{chw|hhw|lhw}{|s}%o%. %r,%r,%r",
+    "mac{chw|hhw|lhw}u%. %r,%r,%r",
     "mtxer %r",
     "{fadd|fsub|fmul|fdiv}{|s}%. %f,%f,%f",
     "{fmadd|fmsub|fnmadd|fnmsub}{|s}%. %f,%f,%f,%f",

@@ -117,7 +117,7 @@ class Socket : public MemoryPort, public TraceSink {
       value = dcr = access.write ? value : dcr;
     } else if (access.address == busy_register) {
       value = ++busy_count_;
-    } else if (!access.write || !store(access.address, value, access.time)) {
+    } else if (!access.write || !store(access.address, value)) {
       return Reply::error;
     }
     if (!access.write) {
@@ -129,7 +129,7 @@ class Socket : public MemoryPort, public TraceSink {
   void retire(const Retired& record) override { outcome_.trace.push_back(record); }
 
  private:
-  bool store(Address address, u32 value, Cycle time) {
+  bool store(Address address, u32 value) {
     switch (address) {
       case log_register: outcome_.log.push_back(value); return true;
       case report_register: report_.push_back(value); return true;
@@ -138,8 +138,8 @@ class Socket : public MemoryPort, public TraceSink {
         core_->yield();
         return true;
       case inputs_register:
-        core_->set_input(ppc440::Input::external, (value & 1) != 0, time);
-        core_->set_input(ppc440::Input::critical, (value & 2) != 0, time);
+        core_->set_input(ppc440::Input::external, (value & 1) != 0, core_->now());
+        core_->set_input(ppc440::Input::critical, (value & 2) != 0, core_->now());
         return true;
       default: return false;
     }
