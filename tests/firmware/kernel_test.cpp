@@ -66,7 +66,7 @@ TEST_CASE("the FP2 intrinsics work") { check_cases("kernel_intrinsics", each_tim
 TEST_CASE("the kernel keeps memory coherent with any shape of L1") {
   const Arguments options = GENERATE(
       Arguments{"--set", "node.core.l1d.line=256 B", "--set", "node.core.l1d.ways=2", "--set",
-                "node.l2.line=256 B", "--set", "node.l3.line=256 B"},
+                "node.l2.line=256 B", "--set", "node.l3.line=256 B", "--set", "node.l2.size=4 KiB"},
       Arguments{"--set", "node.core.l1d.size=256 KiB", "--set", "node.core.l1i.line=128 B"},
       Arguments{"--set", "node.core.l1d.size=2 KiB", "--set", "node.core.l1d.ways=1"});
   for (const char* program : {"kernel_machine", "linux_files", "linux_memory"}) {

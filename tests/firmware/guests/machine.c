@@ -2,9 +2,11 @@
 #include "check.h"
 
 #include <fcntl.h>
+#include <hw/bgl_calls.h>
 #include <pthread.h>
 #include <rts.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <time.h>
 
@@ -178,6 +180,78 @@ static void thread_limit(void) {
   CHECK(threads == 256);
 }
 
+static int may_end_or_stall_the_program(long number) {
+  static const short numbers[] = {SYS_exit,
+                                  SYS_exit_group,
+                                  SYS_clone,
+                                  SYS_kill,
+                                  SYS_tkill,
+                                  SYS_tgkill,
+                                  SYS_alarm,
+                                  SYS_setitimer,
+                                  SYS_sigreturn,
+                                  SYS_rt_sigreturn,
+                                  SYS_swapcontext,
+                                  SYS_pause,
+                                  SYS_rt_sigsuspend,
+                                  SYS_rt_sigtimedwait,
+                                  SYS_rt_sigtimedwait_time64,
+                                  SYS_nanosleep,
+                                  SYS_clock_nanosleep,
+                                  SYS_clock_nanosleep_time64,
+                                  SYS_futex,
+                                  SYS_futex_time64,
+                                  SYS_poll,
+                                  SYS_ppoll,
+                                  SYS_ppoll_time64,
+                                  SYS__newselect,
+                                  SYS_pselect6,
+                                  SYS_pselect6_time64,
+                                  SYS_mprotect,
+                                  SYS_brk,
+                                  BGL_CALL_COPROCESSOR_START};
+  for (size_t index = 0; index < COUNT(numbers); ++index) {
+    if (numbers[index] == number) return 1;
+  }
+  return 0;
+}
+
+/* The only good pointers among the arguments are to one buffer, which ends where nothing is mapped.
+ */
+static void senseless_calls(void) {
+  enum { SIZE = 8192, KERNEL_DATA = 0x14700 };
+  char* buffer = sbrk(SIZE);
+  sbrk(-(long)(buffer + SIZE) & 4095);
+  const unsigned long end = (unsigned long)sbrk(0);
+  const unsigned long values[] = {0,
+                                  0,
+                                  3,
+                                  4,
+                                  8,
+                                  64,
+                                  -1UL,
+                                  -100UL,
+                                  -4096UL,
+                                  0x7FFFFFFF,
+                                  KERNEL_DATA,
+                                  BGL_PERSONALITY_ADDRESS,
+                                  BGL_PROGRAM_BASE + 1,
+                                  (unsigned long)buffer + 1,
+                                  end - 4,
+                                  end};
+  srand(1);
+  for (int round = 0; round < 100000; ++round) {
+    const long number = rand() % 8 != 0 ? rand() % 450 : BGL_CALL_PERSONALITY + rand() % 30;
+    if (may_end_or_stall_the_program(number)) continue;
+    unsigned long a[6];
+    for (size_t index = 0; index < COUNT(a); ++index) a[index] = values[rand() % COUNT(values)];
+    strcpy(buffer + 1, "name");
+    syscall(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+  }
+  identity();
+}
+
 CASES(CASE(identity), CASE(sleeping_uses_no_processor_time), CASE(all_memory),
       CASE(coprocessor_sees_and_returns_data), CASE(coprocessor_writes_a_file), CASE(lockbox),
-      CASE(cache_control), CASE(scratchpad), CASE(counters), CASE(thread_limit))
+      CASE(cache_control), CASE(scratchpad), CASE(counters), CASE(thread_limit),
+      CASE(senseless_calls))
