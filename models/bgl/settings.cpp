@@ -35,7 +35,7 @@ void DeviceSettings::keys(KeyVisitor& visitor) {
 }
 
 void Settings::keys(KeyVisitor& visitor) {
-  visitor.number({"clock", Quantity::hertz, 1'000'000, 10'000'000'000, false, Origin::published,
+  visitor.number({"clock", Quantity::hertz, 1'000'000, 4'000'000'000, false, Origin::published,
                   "Clock of the cores; every cycle count is in its cycles"},
                  clock);
   visitor.number({"memory", Quantity::bytes, u64{1} << 20, BGL_DDR_MAX_SIZE, false,

@@ -2,7 +2,6 @@
 
 #include <tuple>
 
-#include "cores/support/error.hpp"
 #include "platforms/bgl/control_system.hpp"
 
 namespace lazuli::bgl {
@@ -43,9 +42,6 @@ void BglPlatform::family_keys(KeyVisitor& visitor) {
 void BglPlatform::check() const {
   std::ignore = settings_.partition.shape();
   settings_.node.check();
-  if (settings_.node.clock > std::numeric_limits<u32>::max()) {
-    throw UserError("node.clock does not fit the personality's 32 bits; use at most 4294 MHz");
-  }
 }
 
 }  // namespace lazuli::bgl

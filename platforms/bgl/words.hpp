@@ -15,7 +15,7 @@ using GuestBytes = std::array<u8, sizeof(Struct)>;
 
 template <class To, class From>
 To swap_words(const From& from) {
-  auto words = std::bit_cast<std::array<u32, sizeof(From) / sizeof(u32)>>(from);
+  auto words = std::bit_cast<std::array<u32, sizeof(From) / 4>>(from);
   for (u32& word : words) word = htobe32(word);
   return std::bit_cast<To>(words);
 }

@@ -91,11 +91,9 @@ void flatten(const toml::table& table, const std::string& prefix, const fs::path
 }
 
 void check_version(const Assignment& version) {
-  if (version.type == Type::number && version.value == fmt::to_string(platform_format_version)) {
-    return;
-  }
+  if (version.value == fmt::to_string(platform_format_version)) return;
   throw UserError(
-      "{}: format_version {:?} is not the number {}, which this Lazuli reads; upgrade Lazuli, or "
+      "{}: format_version {:?} is not {}, which this Lazuli reads; upgrade Lazuli, or "
       "start again from the output of `lazuli platforms NAME`",
       version.where, version.value, platform_format_version);
 }

@@ -61,8 +61,10 @@ void OutputFile::flush() {
   if (std::exchange(to_truncate_, false) && ftruncate(descriptor_, 0) != 0) {
     fail("write it somewhere else");
   }
-  const std::string pending = std::exchange(buffer_, {});
-  for (std::string_view rest = pending; !rest.empty();) {
+  // What cannot be written is dropped, so that a later flush does not fail for it again.
+  sending_.swap(buffer_);
+  buffer_.clear();
+  for (std::string_view rest = sending_; !rest.empty();) {
     const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
     if (written >= 0) {
       rest.remove_prefix(static_cast<std::size_t>(written));

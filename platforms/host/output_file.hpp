@@ -41,6 +41,7 @@ class OutputFile {
   /// Set while the file is one that was only made to see whether it could be.
   std::filesystem::path unused_;
   std::string buffer_;
+  std::string sending_;
 };
 
 }  // namespace lazuli

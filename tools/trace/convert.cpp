@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 
+#include <array>
 #include <vector>
 
 #include "cores/ppc/disassembler.hpp"
@@ -9,6 +10,8 @@
 
 namespace lazuli::trace {
 namespace {
+
+constexpr std::size_t longest_start = 256;
 
 /// Remembers the part of a line that is the same whenever an instruction runs again.
 class LineEnds {
@@ -47,18 +50,19 @@ class LineEnds {
   std::vector<Entry> entries_{std::size_t{1} << 15};
 };
 
-void write_start(fmt::memory_buffer& line, const Record& record, Format format) {
+/// Returns the end of what it wrote, which is at most `longest_start` characters.
+char* write_start(char* line, const Record& record, Format format) {
   const auto& [unit, retired] = record;
   if (format == Format::text) {
-    fmt::format_to(fmt::appender(line), FMT_COMPILE("{:>10} {:>10} {:>10} {:>5} {:>4}  "),
-                   retired.retire, retired.issue, retired.fetch, unit.node, unit.core);
-    return;
+    return fmt::format_to(line, FMT_COMPILE("{:>10} {:>10} {:>10} {:>5} {:>4}  "), retired.retire,
+                          retired.issue, retired.fetch, unit.node, unit.core);
   }
-  fmt::format_to(fmt::appender(line),
-                 FMT_COMPILE(R"({{"kind":"retire","cycle":{},"node":{},"core":{},"thread":{},)"
-                             R"("fetch":{},"issue":{},"retire":{},)"),
-                 retired.retire, unit.node, unit.core, unit.thread, retired.fetch, retired.issue,
-                 retired.retire);
+  return fmt::format_to(
+      line,
+      FMT_COMPILE(R"({{"kind":"retire","cycle":{},"node":{},"core":{},"thread":{},)"
+                  R"("fetch":{},"issue":{},"retire":{},)"),
+      retired.retire, unit.node, unit.core, unit.thread, retired.fetch, retired.issue,
+      retired.retire);
 }
 
 }  // namespace
@@ -69,13 +73,11 @@ void convert(Reader& reader, Format format, OutputFile& out) {
                           "retire", "issue", "fetch", "node", "core", "pc", "word", "instruction"));
   }
   LineEnds ends(reader.symbols(), format);
-  fmt::memory_buffer line;
+  std::array<char, longest_start> line{};
   try {
     while (const std::optional<Record> record = reader.next()) {
-      line.clear();
-      write_start(line, *record, format);
-      line.append(ends.of(record->retired));
-      out.write({line.data(), line.size()});
+      out.write({line.data(), write_start(line.data(), *record, format)});
+      out.write(ends.of(record->retired));
     }
   } catch (const UserError&) {
     out.flush();

@@ -1,7 +1,5 @@
 #include "tools/trace/format.hpp"
 
-#include <array>
-
 namespace lazuli::trace {
 namespace {
 
@@ -10,7 +8,6 @@ constexpr u8 new_unit = 0x80;
 constexpr u8 jumped = 0x40;
 
 constexpr u64 instruction_size = 4;
-constexpr std::size_t longest_number = 10;
 
 /// `to - from`, with the sign in the lowest bit so that small steps either way stay short.
 u64 difference(u64 from, u64 to) {
@@ -22,32 +19,14 @@ u64 advance(u64 from, u64 difference) {
   return from + ((difference >> 1) ^ (0 - (difference & 1)));
 }
 
-/// Gathers one record on the stack, which is much faster than appending byte by byte.
-class Scratch {
- public:
-  void byte(u64 value) { bytes_[size_++] = static_cast<char>(value); }
-  void word(u32 value) {
-    for (int shift = 0; shift < 32; shift += 8) byte(value >> shift);
-  }
-  void number(u64 value) {
-    for (; value >= 0x80; value >>= 7) byte(value | 0x80);
-    byte(value);
-  }
-  void append_to(std::string& out) const { out.append(bytes_.data(), size_); }
-
- private:
-  std::array<char, 8 * longest_number> bytes_{};
-  std::size_t size_ = 0;
-};
+void put_byte(std::string& out, u64 value) { out.push_back(static_cast<char>(value)); }
 
 u8 take_byte(std::string_view& in) { return static_cast<u8>(take_bytes(in, 1).front()); }
 
 }  // namespace
 
 void put_word(std::string& out, u32 value) {
-  Scratch scratch;
-  scratch.word(value);
-  scratch.append_to(out);
+  for (int shift = 0; shift < 32; shift += 8) put_byte(out, value >> shift);
 }
 
 u32 take_word(std::string_view& in) {
@@ -57,9 +36,8 @@ u32 take_word(std::string_view& in) {
 }
 
 void put_number(std::string& out, u64 value) {
-  Scratch scratch;
-  scratch.number(value);
-  scratch.append_to(out);
+  for (; value >= 0x80; value >>= 7) put_byte(out, value | 0x80);
+  put_byte(out, value);
 }
 
 u64 take_number(std::string_view& in) {
@@ -93,29 +71,27 @@ void RecordCoder::switch_to(const Unit& unit) {
   unit_ = unit;
 }
 
-void RecordCoder::put(std::string& out, const Record& record) {
+[[gnu::flatten]] void RecordCoder::put(std::string& out, const Record& record) {
   const auto& [unit, retired] = record;
   const Unit before = unit_;
   if (unit != before) switch_to(unit);
 
-  Scratch scratch;
-  scratch.byte((unit != before ? new_unit : 0) | (retired.pc != next_pc_ ? jumped : 0));
+  put_byte(out, (unit != before ? new_unit : 0) | (retired.pc != next_pc_ ? jumped : 0));
   if (unit != before) {
-    scratch.number(difference(before.node, unit.node));
-    scratch.byte(unit.core);
-    scratch.byte(unit.thread);
+    put_number(out, difference(before.node, unit.node));
+    put_byte(out, unit.core);
+    put_byte(out, unit.thread);
   }
-  if (retired.pc != next_pc_) scratch.number(difference(next_pc_, retired.pc));
-  scratch.word(retired.word);
-  scratch.number(difference(cycle_, retired.retire));
-  scratch.number(difference(retired.issue, retired.retire));
-  scratch.number(difference(retired.fetch, retired.issue));
-  scratch.append_to(out);
+  if (retired.pc != next_pc_) put_number(out, difference(next_pc_, retired.pc));
+  put_word(out, retired.word);
+  put_number(out, difference(cycle_, retired.retire));
+  put_number(out, difference(retired.issue, retired.retire));
+  put_number(out, difference(retired.fetch, retired.issue));
   cycle_ = retired.retire;
   next_pc_ = retired.pc + instruction_size;
 }
 
-Record RecordCoder::take(std::string_view& in) {
+[[gnu::flatten]] Record RecordCoder::take(std::string_view& in) {
   const u8 tag = take_byte(in);
   if ((tag & ~(new_unit | jumped)) != 0) throw Damaged("a record is of an unknown kind");
   if ((tag & new_unit) != 0) {
