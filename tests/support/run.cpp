@@ -92,6 +92,10 @@ Result Folder::lazuli(std::vector<std::string> arguments, std::string_view input
   return run(arguments, input);
 }
 
+Result Folder::shell(const std::string& script) const {
+  return run({"bash", "-o", "pipefail", "-c", "PATH=$0:$PATH; " + script, LAZULI_BIN_DIR});
+}
+
 Result run_lazuli(std::vector<std::string> arguments, std::string_view input) {
   return Folder().lazuli(std::move(arguments), input);
 }

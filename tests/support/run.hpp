@@ -40,6 +40,9 @@ class Folder {
   [[nodiscard]] Result lazuli(std::vector<std::string> arguments,
                               std::string_view input = {}) const;
 
+  /// Runs a bash script, in which `lazuli` is that of this build.
+  [[nodiscard]] Result shell(const std::string& script) const;
+
  private:
   std::filesystem::path root_;
   std::filesystem::path path_;
