@@ -51,7 +51,7 @@ Frame* DirectCorePort::frame(Address address) { return memory_.frame(address); }
 Frame* DirectCorePort::writable_frame(Address address) { return memory_.writable_frame(address); }
 
 Cycle DirectCorePort::time_read(Address address, u32 size, ReadKind kind, Cycle now) {
-  return memory_.time_read(core(), address, size, kind, now);
+  return memory_.time_read(l2_, address, size, kind, now);
 }
 
 [[gnu::flatten]] Cycle DirectCorePort::time_write(Address address, u32 size, Cycle now) {

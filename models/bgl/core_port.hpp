@@ -34,7 +34,7 @@ class CorePort : public MemoryPort {
 class DirectCorePort final : public CorePort {
  public:
   DirectCorePort(u32 core, Bus& bus, CorePair& cores, MemorySystem& memory)
-      : CorePort(core, bus, cores), memory_(memory) {}
+      : CorePort(core, bus, cores), memory_(memory), l2_(memory.l2(core)) {}
 
   Frame* frame(Address address) override;
   Frame* writable_frame(Address address) override;
@@ -43,6 +43,7 @@ class DirectCorePort final : public CorePort {
 
  private:
   MemorySystem& memory_;
+  PrefetchBuffer& l2_;
 };
 
 }  // namespace lazuli::bgl

@@ -4,6 +4,7 @@
 
 namespace lazuli::bgl {
 
+static_assert(BGL_DDR_BASE == 0, "MemorySystem::frame takes an address for an offset");
 static_assert(static_cast<u32>(PrefetchMode::off) == BGL_L2_OFF &&
               static_cast<u32>(PrefetchMode::normal) == BGL_L2_NORMAL &&
               static_cast<u32>(PrefetchMode::optimistic) == BGL_L2_OPTIMISTIC);
@@ -89,7 +90,7 @@ Device::Served MemorySystem::serve_memory(const Transfer& transfer) {
 
   const auto size = static_cast<u32>(transfer.data.size());
   const Cycle end =
-      reading ? time_read(transfer.core, transfer.address, size, transfer.kind, transfer.time)
+      reading ? time_read(l2_[transfer.core], transfer.address, size, transfer.kind, transfer.time)
               : time_write(transfer.core, transfer.address, size, transfer.time);
   return end - transfer.time;
 }

@@ -24,6 +24,8 @@ class MemorySystem final : public Device {
   // The direct path: what MemoryPort asks, for addresses in plain memory.
 
   Frame* frame(Address address) {
+    if (address < ddr_.size()) [[likely]]
+      return &ddr_.frame(address);
     const Place place = locate(address, 1);
     return place.memory != nullptr ? &place.memory->frame(place.offset) : nullptr;
   }
@@ -33,14 +35,14 @@ class MemorySystem final : public Device {
     return place.memory != nullptr ? &place.memory->writable_frame(place.offset) : nullptr;
   }
 
-  Cycle time_read(u32 core, Address address, u32 size, ReadKind kind, Cycle now) {
+  /// `l2` is that of the core which reads.
+  Cycle time_read(PrefetchBuffer& l2, Address address, u32 size, ReadKind kind, Cycle now) {
     if (address >= BGL_SRAM_BASE) [[unlikely]] {
       ++sram_counts_.reads;
       return now + settings_.devices.sram_latency;
     }
-    PrefetchBuffer& l2 = l2_[core];
-    return now + (kind == ReadKind::uncached ? l2.read_uncached(address, size, now)
-                                             : l2.read(address, size, now));
+    return kind == ReadKind::uncached ? l2.read_uncached(address, size, now)
+                                      : l2.read(address, size, now);
   }
 
   Cycle time_write(u32 core, Address address, u32 size, Cycle now) {
@@ -49,7 +51,7 @@ class MemorySystem final : public Device {
       return now;
     }
     l2_[core ^ 1].snoop(address);
-    return now + l2_[core].write(address, size, now);
+    return l2_[core].write(address, size, now);
   }
 
   /// Without time or side effects. False unless the whole range lies in one memory.
@@ -59,6 +61,7 @@ class MemorySystem final : public Device {
   /// `base` is that of DDR or SRAM. Throws UserError if the image is larger than that memory.
   void share(Address base, const Memory& image);
 
+  PrefetchBuffer& l2(u32 core) { return l2_[core]; }
   [[nodiscard]] const PrefetchBuffer& l2(u32 core) const { return l2_[core]; }
   [[nodiscard]] const SharedCache& l3() const { return l3_; }
   [[nodiscard]] const Dram& dram() const { return dram_; }

@@ -29,6 +29,12 @@ class LineBuffer {
     return lines_[hint.slot] == line ? &payloads_[hint.slot] : search(line);
   }
 
+  /// A cheaper `find` that now and then overlooks a line.
+  Payload* guess(u32 line) {
+    const u32 slot = hints_[hint_of(line)].slot;
+    return lines_[slot] == line ? &payloads_[slot] : nullptr;
+  }
+
   /// What `insert(line)` would replace.
   Payload& victim(u32 line) { return payloads_[first_slot(line) + turns_[line & set_mask_]]; }
 

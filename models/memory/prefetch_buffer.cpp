@@ -17,14 +17,28 @@ PrefetchBuffer::PrefetchBuffer(const PrefetchBufferSettings& settings, SharedCac
       lines_(settings.size / settings.line / settings.ways, settings.ways),
       history_(1, settings.history) {}
 
-Cycle PrefetchBuffer::miss(Address address, u32 size, Cycle now) {
+Cycle PrefetchBuffer::read_uncached(Address address, u32 size, Cycle now) {
+  ++counts_.uncached_reads;
+  return pass_on(address, size, now);
+}
+
+[[gnu::flatten]] Cycle PrefetchBuffer::look_up(Address address, u32 size, Cycle now) {
+  const u32 line = line_of(address);
+  Held* const held = lines_.find(line);
+  if (held == nullptr) return miss(address, size, now);
+  const Cycle done = hit(*held, size, now);
+  if (std::exchange(held->unused, false)) prefetch_after(line, now);
+  return done;
+}
+
+[[gnu::flatten, gnu::noinline]] Cycle PrefetchBuffer::miss(Address address, u32 size, Cycle now) {
   ++counts_.misses;
   const u32 line = line_of(address);
   if (!starts_stream(line)) return pass_on(address, size, now);
-  const Cycle wait = on_grid(claim_read(now, size), clock_ratio_);
-  const Cycle delay = fetch(line, false, now + wait);
-  prefetch_after(line, now + wait);
-  return latency_ + wait + delay;
+  now += on_grid(claim_read(now, size), clock_ratio_);
+  const Cycle arrival = fetch(line, false, now);
+  prefetch_after(line, now);
+  return arrival + latency_;
 }
 
 bool PrefetchBuffer::starts_stream(u32 line) {
@@ -39,18 +53,19 @@ bool PrefetchBuffer::starts_stream(u32 line) {
   return true;
 }
 
-[[gnu::flatten]] Cycle PrefetchBuffer::pass_on(Address address, u32 size, Cycle now) {
-  const Cycle wait = on_grid(claim_read(now, size), clock_ratio_);
-  return latency_ + wait + next_.read(core_, address, size, false, now + wait);
+Cycle PrefetchBuffer::pass_on(Address address, u32 size, Cycle now) {
+  now += on_grid(claim_read(now, size), clock_ratio_);
+  return now + next_.read(core_, address, size, false, now) + latency_;
 }
 
 Cycle PrefetchBuffer::fetch(u32 line, bool unused, Cycle now) {
-  const Cycle delay = next_.read(core_, Address{line} << line_bits_, 1U << line_bits_, true, now);
-  lines_.insert(line) = {now + delay, unused};
-  return delay;
+  const Cycle arrival =
+      now + next_.read(core_, Address{line} << line_bits_, 1U << line_bits_, true, now);
+  lines_.insert(line) = {arrival, unused};
+  return arrival;
 }
 
-[[gnu::flatten]] void PrefetchBuffer::prefetch_after(u32 line, Cycle now) {
+void PrefetchBuffer::prefetch_after(u32 line, Cycle now) {
   for (u32 ahead = line + 1; ahead <= line + prefetch_depth_; ++ahead) {
     if (lines_.find(ahead) != nullptr) continue;
     ++counts_.prefetches;

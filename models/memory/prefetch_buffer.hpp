@@ -19,30 +19,20 @@ class PrefetchBuffer {
 
   PrefetchBuffer(const PrefetchBufferSettings& settings, SharedCache& next, u32 core);
 
-  /// Each returns the cycles that it adds. The bytes must lie in one line.
+  /// Each returns the time at which it is done. The bytes must lie in one line.
   Cycle read(Address address, u32 size, Cycle now) {
-    const u32 line = line_of(address);
-    Held* const held = lines_.find(line);
-    if (held == nullptr) return miss(address, size, now);
-    ++counts_.hits;
-    // Hits leave in order, so one that awaits its line holds up those behind it.
-    const Cycle ready = std::max(now, held->arrival);
-    if (held->unused) {
-      held->unused = false;
-      prefetch_after(line, now);
-    }
-    return latency_ + on_grid(ready - now + claim_read(ready, size), clock_ratio_);
+    const Held* const held = lines_.guess(line_of(address));
+    // Most reads of a stream end here, having called nothing.
+    if (held != nullptr && !held->unused) return hit(*held, size, now);
+    return look_up(address, size, now);
   }
 
-  Cycle read_uncached(Address address, u32 size, Cycle now) {
-    ++counts_.uncached_reads;
-    return pass_on(address, size, now);
-  }
+  Cycle read_uncached(Address address, u32 size, Cycle now);
 
   Cycle write(Address address, u32 size, Cycle now) {
     ++counts_.writes;
-    const Cycle wait = on_grid(write_channel_.claim(now, size * write_byte_), clock_ratio_);
-    return wait + next_.write(core_, address, size, now + wait);
+    now += on_grid(write_channel_.claim(now, size * write_byte_), clock_ratio_);
+    return now + next_.write(core_, address, size, now);
   }
 
   /// Drops the line that somebody else has written to.
@@ -72,6 +62,15 @@ class PrefetchBuffer {
     return static_cast<u32>(address >> line_bits_);
   }
   Cycle claim_read(Cycle now, u32 size) { return read_channel_.claim(now, size * read_byte_); }
+
+  // Hits leave in order, so one that awaits its line holds up those behind it.
+  Cycle hit(const Held& held, u32 size, Cycle now) {
+    ++counts_.hits;
+    const Cycle ready = std::max(now, held.arrival);
+    return now + latency_ + on_grid(ready - now + claim_read(ready, size), clock_ratio_);
+  }
+
+  Cycle look_up(Address address, u32 size, Cycle now);
   Cycle miss(Address address, u32 size, Cycle now);
   bool starts_stream(u32 line);
   Cycle pass_on(Address address, u32 size, Cycle now);
