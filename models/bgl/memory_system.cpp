@@ -130,7 +130,11 @@ void MemorySystem::share(Address base, const Memory& image) {
     throw UserError("an image of {} bytes does not fit the memory at {:#x}; make it smaller",
                     image.size(), base);
   }
+  // One withdrawal serves for all the frames.
+  auto on_replace = std::exchange(place.memory->on_replace, nullptr);
   place.memory->share(image);
+  place.memory->on_replace = std::move(on_replace);
+  withdraw(base, image.size());
 }
 
 void MemorySystem::set_scratchpad(u32 eighths) {
@@ -141,7 +145,7 @@ void MemorySystem::set_scratchpad(u32 eighths) {
 }
 
 void MemorySystem::withdraw(Address base, u64 size) {
-  // Until the end of elaboration the socket is not bound, and nobody holds a pointer.
+  // During elaboration the socket may not be bound yet.
   if (socket.size() != 0) socket->invalidate_direct_mem_ptr(base, base + size - 1);
 }
 

@@ -4,6 +4,7 @@
 #include <catch2/catch.hpp>
 #include <list>
 #include <map>
+#include <optional>
 #include <random>
 
 #include "models/memory/bandwidth.hpp"
@@ -115,8 +116,8 @@ TEST_CASE("two cores share bandwidth fairly whatever the quantum") {
   CHECK(greedy[1] == near(0.5));
   CHECK(greedy[0] + greedy[1] < 1.011);
 
-  CHECK(shares(quantum, {4, never})[0] == near(1.0));
-  CHECK(shares(quantum, {never, 20})[1] == near(0.8));
+  CHECK(shares(quantum, {4, 1'000'000})[0] == near(1.0));
+  CHECK(shares(quantum, {1'000'000, 20})[1] == near(0.8));
 
   const auto modest = shares(quantum, {64, 64});
   CHECK(modest[0] == near(0.25));
