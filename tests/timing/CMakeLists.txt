@@ -1,0 +1,7 @@
+lazuli_guest(probe BARE
+  SOURCES guests/bandwidths.c guests/both_cores.c guests/devices.c guests/latencies.c
+          guests/loops.S guests/probe.c
+  FLAGS -Wa,-I${PROJECT_SOURCE_DIR} -Wl,-Ttext-segment=0x10000
+  DEPENDS guests/probe.h)
+
+lazuli_test(timing_test RUNS_LAZULI SOURCES timing_test.cpp GUESTS probe)
