@@ -6,14 +6,6 @@
 namespace lazuli::bgl {
 namespace {
 
-void check_one_set_fits(std::string_view cache, u64 size, u64 ways, u64 line) {
-  if (size >= ways * line) return;
-  throw UserError(
-      "node.{0}.size ({1} bytes) is less than {2} ways of {3} bytes; raise it, or lower "
-      "node.{0}.ways or node.{0}.line",
-      cache, size, ways, line);
-}
-
 void check_holds_line(std::string_view key, u64 size, std::string_view line_key, u64 line) {
   if (size >= line) return;
   throw UserError("node.{} ({} bytes) is less than node.{} ({} bytes); make it at least as large",
@@ -58,8 +50,12 @@ void Settings::check() const {
                     memory);
   }
   static_cast<void>(l2.prefetch_mode());
-  check_one_set_fits("l2", l2.size, l2.ways, l2.line);
-  check_one_set_fits("l3", l3.size, l3.ways, l3.line);
+  if (l3.size < l3.ways * l3.line) {
+    throw UserError(
+        "node.l3.size ({} bytes) is less than {} ways of {} bytes; raise it, or lower node.l3.ways",
+        l3.size, l3.ways, l3.line);
+  }
+  check_holds_line("l2.size", l2.size, "l2.line", l2.line);
   check_holds_line("l2.line", l2.line, "core.l1i.line", core.l1i.line);
   check_holds_line("l2.line", l2.line, "core.l1d.line", core.l1d.line);
   check_holds_line("l3.line", l3.line, "core.l1d.line", core.l1d.line);

@@ -45,8 +45,8 @@ class Channel {
 /// A channel shared by two cores that run whole quanta one after the other.
 ///
 /// Serving them in the order of asking would give everything to the one that runs first. Instead
-/// each has a channel of its own, slowed to what the other left unused in the last epoch but never
-/// below one half. What they overdraw together in an epoch, both wait for in the next.
+/// each has a channel of its own, slowed to what the other has lately left unused but never below
+/// one half. What they overdraw together in an epoch, both wait for later.
 class BandwidthLedger {
  public:
   /// `length` is that of one transfer. With a quantum of 1 there is just one channel.
@@ -57,21 +57,31 @@ class BandwidthLedger {
     Account& account = accounts_[core & core_mask_];
     if (now >= account.epoch_end) [[unlikely]]
       open_epoch(core, now);
-    account.used += length_;
+    account.current.used += length_;
     return account.channel.claim(now, account.length);
   }
 
  private:
+  /// A core overruns its quantum, and so may enter an epoch before the other has run the one
+  /// before. The last epoch that both are sure to have finished is two back.
+  static constexpr u64 lag = 2;
+
+  struct Usage {
+    u64 epoch = 0;
+    Ticks used = 0;
+  };
+
   struct Account {
     Channel channel;
     Ticks length = 0;
     Cycle epoch_end = 0;
-    Ticks used = 0;
-    Ticks used_before = 0;
+    Usage current;
+    std::array<Usage, 2 * lag> past;
+
+    [[nodiscard]] Ticks used_in(u64 epoch) const;
   };
 
   void open_epoch(u32 core, Cycle now);
-  [[nodiscard]] Ticks used_in_epoch_ending(const Account& account, Cycle end) const;
 
   Ticks length_;
   Cycle epoch_;

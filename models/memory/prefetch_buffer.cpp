@@ -14,7 +14,7 @@ PrefetchBuffer::PrefetchBuffer(const PrefetchBufferSettings& settings, SharedCac
       clock_ratio_(settings.clock_ratio),
       read_byte_(transfer_ticks(1, settings.read_bytes_per_cycle)),
       write_byte_(transfer_ticks(1, settings.write_bytes_per_cycle)),
-      lines_(settings.size / settings.line / settings.ways, settings.ways),
+      lines_(settings.size / settings.line / settings.ways_in_use(), settings.ways_in_use()),
       history_(1, settings.history) {}
 
 Cycle PrefetchBuffer::read_uncached(Address address, u32 size, Cycle now) {

@@ -40,9 +40,9 @@ void PrefetchBufferSettings::keys(KeyVisitor& visitor) {
   visitor.number({"size", Quantity::bytes, 128, kib * kib, true, Origin::published,
                   "Capacity of each core's prefetch buffer"},
                  size);
-  visitor.number(
-      {"ways", Quantity::count, 1, 64, true, Origin::assumed, "Lines in a set, replaced in turn"},
-      ways);
+  visitor.number({"ways", Quantity::count, 1, 64, true, Origin::assumed,
+                  "Lines in a set, replaced in turn; at most as many as `size` holds"},
+                 ways);
   visitor.number(line_key(), line);
   visitor.number(latency_key("latency", "What a hit adds to the latency of L1"), latency);
   visitor.number(clock_ratio_key(), clock_ratio);

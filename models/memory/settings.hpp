@@ -1,6 +1,7 @@
 // The keys of the levels below L1. Each latency is what its level adds to the one above it.
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "cores/support/keys.hpp"
@@ -22,6 +23,8 @@ struct PrefetchBufferSettings {
   u64 prefetch_depth = 1;
 
   void keys(KeyVisitor& visitor);
+
+  [[nodiscard]] u64 ways_in_use() const { return std::min(ways, size / line); }
 
   /// Throws UserError if `mode` names none.
   [[nodiscard]] PrefetchMode prefetch_mode() const;

@@ -88,22 +88,24 @@ TEST_CASE("a channel keeps a rate that is no whole number of cycles") {
 }
 
 /// The share of a ledger that each core gets if it asks for a 16-cycle transfer every
-/// `intervals[core]` cycles, and waits for each.
+/// `intervals[core]` cycles, and waits for each. Except in lockstep, a core finishes its block of
+/// transfers even if that takes it past the end of its quantum.
 std::array<double, 2> shares(Cycle quantum, std::array<Cycle, 2> intervals) {
   constexpr Cycle length = 16;
-  constexpr Cycle duration = 1'000'000;
+  constexpr Cycle duration = 2'000'000;
+  const u64 block = quantum == 1 ? 1 : 7;
   BandwidthLedger ledger(transfer_ticks(length, 1), quantum);
   std::array<Cycle, 2> now{};
-  std::array<double, 2> share{};
+  std::array<u64, 2> transfers{};
   for (Cycle end = quantum; end <= duration; end += quantum) {
     for (u32 core = 0; core < 2; ++core) {
-      while (now[core] < end) {
+      for (; now[core] < end || transfers[core] % block != 0; ++transfers[core]) {
         now[core] += ledger.claim(core, now[core]) + intervals[core];
-        share[core] += double{length} / duration;
       }
     }
   }
-  return share;
+  const auto share = [](u64 count) { return static_cast<double>(count * length) / duration; };
+  return {share(transfers[0]), share(transfers[1])};
 }
 
 TEST_CASE("two cores share bandwidth fairly whatever the quantum") {

@@ -170,7 +170,9 @@ TEST_CASE("settings that contradict each other name the key") {
   CHECK_NOTHROW(bgl::Settings{}.check());
   refuses("node.memory", [](auto& settings) { settings.memory += 4096; });
   refuses("node.l2.mode", [](auto& settings) { settings.l2.mode = "eager"; });
-  refuses("node.l2.ways", [](auto& settings) { settings.l2.ways = 32; });
+  refuses("node.l2.size", [](auto& settings) { settings.l2 = {.size = 128, .line = 256}; });
+  refuses("node.l3.ways",
+          [](auto& settings) { settings.l3 = {.size = 32 << 10, .ways = 64, .line = 1024}; });
   refuses("node.l3.page", [](auto& settings) { settings.l3.page = 64; });
 }
 

@@ -103,7 +103,7 @@ TEST_CASE("each key moves a measurement to where it should") {
       {"core.l1d.size=8KiB", "l1", 11},
       {"core.l1d.ways=32", "l1_one_set", 40},
       {"core.l1d.line=64", "l2", (11 + 3) / 2.0},
-      {"core.l1d.fill_buffers=1", "read_l3", 32.0 / 11},
+      {"core.l1d.fill_buffers=1", "read_l3", 32.0 / (11 - 3)},
       {"l2.latency=18", "l2", 21},
       {"l2.mode=off", "l2", l3_with_loads_per_page(32)},
       // Two misses make the stream anew in each line, and two hits follow.
@@ -112,7 +112,7 @@ TEST_CASE("each key moves a measurement to where it should") {
       {"l2.line=256", "stride_256", l3_with_loads_per_page(4) / 2},
       {"l2.history=4", "streams_6", 40},
       {"l2.history=32 l2.size=8KiB", "streams_12", 11},
-      {"l2.ways=1", "streams_6", 40},
+      {"l2.ways=1 l3.page_miss_latency=0", "streams_6", 28},
       {"l2.read_bytes_per_cycle=2", "read_l3", 2},
       {"l2.write_bytes_per_cycle=2", "write_l3", 2},
       // The second of two loads starts a cycle late, and waits one cycle of the slower clock.
@@ -128,12 +128,14 @@ TEST_CASE("each key moves a measurement to where it should") {
       {"l3.bytes_per_cycle=4", "read_l3", 4},
       {"l3.bytes_per_cycle=4 l3.banks=4", "read_one_bank", 2},
       {"l3.bytes_per_cycle=4 l3.banks=1", "read_one_bank", 4},
-      // With a long latency, a stream gets as many lines in that time as are under way at once.
+      // With a long latency, a stream gets as many lines in that time as are under way at once:
+      // the one that is awaited, the one that L2 reads ahead, and those that L3 does.
       {"ddr.latency=1000 l3.prefetch_depth=0", "read_ddr", 2 * 128 / 1040.0},
-      {"ddr.latency=1000 l3.prefetch_depth=6", "read_ddr", 6 * 128 / 1000.0},
+      {"ddr.latency=1000 l3.prefetch_depth=6", "read_ddr", 8 * 128 / 1040.0},
       {"l3.read_buffers=1", "read_ddr", 128.0 / 58},
       // Two streams take the one buffer from each other, so each L1 line occupies their bank.
-      {"l3.write_buffers=1", "write_l3", 32.0 / 8},
+      // Every eighth finds the other bank free.
+      {"l3.write_buffers=1", "write_l3", 8 * 32.0 / (7 * 8 + 2)},
       {"ddr.latency=100", "ddr", 128},
       {"ddr.bandwidth=1.4GB/s", "read_ddr", 2},
       {"ddr.bandwidth=1.4GB/s", "both_read_ddr_1", 1},

@@ -101,7 +101,7 @@ void measure_both_cores(uint32_t core) {
   measure_barrier(core);
   measure_ping_pong(core);
   measure_reads(core, "both_read_l3_0", "both_read_l3_1", MIB);
-  measure_reads(core, "both_read_ddr_0", "both_read_ddr_1", 4 * MIB);
+  measure_reads(core, "both_read_ddr_0", "both_read_ddr_1", 8 * MIB);
   measure_latency_under_load(core);
   measure_flops(core);
 }
