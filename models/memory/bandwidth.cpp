@@ -14,9 +14,7 @@ Cycle epoch_for(Ticks length, Cycle quantum) {
 }  // namespace
 
 BandwidthLedger::BandwidthLedger(Ticks length, Cycle quantum)
-    : length_(length), epoch_(epoch_for(length, quantum)), core_mask_(quantum == 1 ? 0 : 1) {
-  if (quantum == 1) accounts_[0] = {.length = length, .epoch_end = never};
-}
+    : length_(length), epoch_(epoch_for(length, quantum)) {}
 
 void BandwidthLedger::open_epoch(u32 core, Cycle now) {
   Account& account = accounts_[core];

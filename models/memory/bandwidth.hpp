@@ -49,12 +49,12 @@ class Channel {
 /// one half. What they overdraw together in an epoch, both wait for later.
 class BandwidthLedger {
  public:
-  /// `length` is that of one transfer. With a quantum of 1 there is just one channel.
+  /// `length` is that of one transfer.
   BandwidthLedger(Ticks length, Cycle quantum);
 
   /// Returns the whole cycles that the transfer must wait.
   Cycle claim(u32 core, Cycle now) {
-    Account& account = accounts_[core & core_mask_];
+    Account& account = accounts_[core];
     if (now >= account.epoch_end) [[unlikely]]
       open_epoch(core, now);
     account.current.used += length_;
@@ -85,7 +85,6 @@ class BandwidthLedger {
 
   Ticks length_;
   Cycle epoch_;
-  u32 core_mask_;
   std::array<Account, 2> accounts_;
 };
 

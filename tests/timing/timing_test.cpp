@@ -112,7 +112,7 @@ TEST_CASE("each key moves a measurement to where it should") {
       {"l2.line=256", "stride_256", l3_with_loads_per_page(4) / 2},
       {"l2.history=4", "streams_6", 40},
       {"l2.history=32 l2.size=8KiB", "streams_12", 11},
-      {"l2.ways=1 l3.page_miss_latency=0", "streams_6", 28},
+      {"l2.ways=1 l2.mode=optimistic", "streams_6", 40},
       {"l2.read_bytes_per_cycle=2", "read_l3", 2},
       {"l2.write_bytes_per_cycle=2", "write_l3", 2},
       // The second of two loads starts a cycle late, and waits one cycle of the slower clock.

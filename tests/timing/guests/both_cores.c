@@ -72,19 +72,6 @@ static void measure_reads(uint32_t core, const char* first, const char* second, 
   }
 }
 
-/* Core 1 chases pointers to cold lines while core 0 streams. */
-static void measure_latency_under_load(uint32_t core) {
-  const uint32_t steps = 4096;
-  const uint32_t start = OWN_MEMORY(2);
-  for (uint32_t step = 0; core == 1 && step < steps; ++step) {
-    WORD(start + 384 * step) = start + 384 * (step + 1);
-  }
-  load_quads(OWN_MEMORY(core), 8 * MIB / 16, 16);
-  barrier();
-  const uint32_t cycles = core == 1 ? chase(start, steps) : load_quads(OWN_MEMORY(0), MIB / 4, 16);
-  report_of_core_1(core, "ddr_under_load", cycles, steps);
-}
-
 /* Each instruction is four operations. The time runs until the slower core has ended. */
 static void measure_flops(uint32_t core) {
   const uint32_t count = MIB;
@@ -102,6 +89,5 @@ void measure_both_cores(uint32_t core) {
   measure_ping_pong(core);
   measure_reads(core, "both_read_l3_0", "both_read_l3_1", MIB);
   measure_reads(core, "both_read_ddr_0", "both_read_ddr_1", 8 * MIB);
-  measure_latency_under_load(core);
   measure_flops(core);
 }
