@@ -64,18 +64,23 @@ u64 scale_of(std::string_view name, Quantity quantity) {
 u64 parse_quantity(std::string_view text, Quantity quantity) {
   text = trim(text);
   const bool hex = text.starts_with("0x");
-  const std::string_view rest = text.substr(hex ? 2 : 0);
-  const std::string_view number =
-      rest.substr(0, rest.find_first_not_of(hex ? "0123456789abcdefABCDEF_" : "0123456789._"));
-  const u64 scale = scale_of(trim(rest.substr(number.size())), quantity);
+  std::string_view rest = text.substr(hex ? 2 : 0);
+  std::string digits(
+      rest.substr(0, rest.find_first_not_of(hex ? "0123456789abcdefABCDEF_" : "0123456789._")));
+  rest.remove_prefix(digits.size());
+  u8 exponent = 0;
+  if (rest.starts_with('e')) {
+    const auto [stop, error] = std::from_chars(rest.begin() + 1, rest.end(), exponent);
+    if (error == std::errc{}) rest = {stop, rest.end()};
+  }
+  const u64 scale = scale_of(trim(rest), quantity);
 
-  // The digits are read as one integer and divided afterwards, so nothing is rounded.
-  std::string digits(number);
+  // The digits are read as one integer and scaled afterwards, so nothing is rounded.
   std::erase(digits, '_');
-  std::size_t decimals = 0;
+  i64 power = exponent;
   if (const auto point = digits.find('.'); point != std::string::npos) {
     digits.erase(point, 1);
-    decimals = digits.size() - point;
+    power -= static_cast<i64>(digits.size() - point);
   }
   u64 mantissa = 0;
   const char* end = digits.data() + digits.size();
@@ -83,7 +88,8 @@ u64 parse_quantity(std::string_view text, Quantity quantity) {
   if (scale == 0 || stop != end || error == std::errc::invalid_argument) refuse(text, quantity);
 
   __uint128_t value = __uint128_t{mantissa} * scale;
-  for (; decimals > 0; --decimals, value /= 10) {
+  for (; power > 0 && value >> 64 == 0; --power) value *= 10;
+  for (; power < 0; ++power, value /= 10) {
     if (value % 10 != 0) throw UserError("{:?} does not come to a whole number; round it", text);
   }
   if (error != std::errc{} || value >> 64 != 0) {

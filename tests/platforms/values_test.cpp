@@ -16,13 +16,15 @@ TEST_CASE("quantities are read exactly") {
   CHECK(parse_quantity("0x100", Quantity::bytes) == 256);
   CHECK(parse_quantity("5.6 GB/s", Quantity::bytes_per_second) == 5'600'000'000);
   CHECK(parse_quantity("0.7 GHz", Quantity::hertz) == 700'000'000);
+  CHECK(parse_quantity("2.5e9", Quantity::cycles) == 2'500'000'000);
   CHECK(parse_quantity("1_000 cycles", Quantity::cycles) == 1000);
   CHECK(parse_quantity("18446744073709551615", Quantity::count) == never);
 }
 
 TEST_CASE("doubtful quantities are refused") {
-  const std::string text = GENERATE("", "MiB", "-1", "32 KB", "32 MHz", "1,5 GiB", "1.2.3", "0.3 B",
-                                    ".", "0x", "1 B B", "18446744073709551616", "17179869184 GiB");
+  const std::string text =
+      GENERATE("", "MiB", "-1", "32 KB", "32 MHz", "1,5 GiB", "1.2.3", "0.3 B", ".", "0x", "1e",
+               "1e200", "1 B B", "18446744073709551616", "17179869184 GiB");
   CAPTURE(text);
   CHECK_THROWS_AS(parse_quantity(text, Quantity::bytes), UserError);
 }
