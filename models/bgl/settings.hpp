@@ -22,7 +22,7 @@ struct Settings {
   u64 clock = 700'000'000;
   u64 memory = u64{512} << 20;
   /// 1 is lockstep.
-  u64 quantum = 8192;
+  u64 quantum = 16'384;
   ppc440::Settings core;
   PrefetchBufferSettings l2;
   SharedCacheSettings l3;
