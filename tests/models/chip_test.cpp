@@ -104,7 +104,7 @@ TEST_CASE("a signal wakes the other core at once, and a stopped chip stays still
 }
 
 TEST_CASE("a lock keeps two cores apart at any quantum") {
-  const Cycle quantum = GENERATE(1, 7, 8192);
+  const Cycle quantum = GENERATE(1, 7, 16384);
   const Timing timing = GENERATE(Timing::cycle, Timing::functional);
   Machine machine(
       {.scene = SCENE_COUNT, .argument = 500, .quantum = quantum, .execution = {.timing = timing}});
