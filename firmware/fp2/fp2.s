@@ -1,6 +1,15 @@
 # The 73 instructions of the FP2 unit, which GNU as does not know. bgl-cc puts this file ahead of
 # whatever it assembles. A register may be a number, an expression, or a name with or without %.
 
+# With -flto the assembler is given this file more than once. It is skipped by .rept, since
+# .if would still read the quoted names below, and warn about them.
+.ifdef .Lfp2_first_time
+  .set .Lfp2_first_time, 0
+.else
+  .set .Lfp2_first_time, 1
+.endif
+.rept .Lfp2_first_time
+
 .irp prefix, f, %f, fr, r, %r, cr, %cr
   .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
     .set ".Lfp2_name_\prefix\n", \n
@@ -105,3 +114,5 @@ __fp2_memory stfpiwx, 526
 __fp2_run __fp2_memory, 654, 32, stfssx, stfssux, stfsdx, stfsdux
 __fp2_run __fp2_memory, 782, 32, stfxsx, stfxsux, stfxdx, stfxdux
 __fp2_run __fp2_memory, 910, 32, stfpsx, stfpsux, stfpdx, stfpdux
+
+.endr
