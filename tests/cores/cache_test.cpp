@@ -109,6 +109,12 @@ TEST_CASE("dcbt brings a line in, and dcbz clears exactly one") {
                            start)) == Words{7, 0, 0, 7});
 }
 
+TEST_CASE("dcread gives the word in a way of a set") {
+  // The way is in address bits 17 to 22.
+  CHECK(timed("setspr DNV0,5<<24; stw r3,8(r4); msync; li r6,(5<<9)+8; show dcread,0,r6").log ==
+        Words{7});
+}
+
 TEST_CASE("the data cache has real tags, so aliases share a line") {
   CHECK(timed(R"(
     map 9,0x40000000|VALID|KB4,DATA,ALL; isync; lis r6,0x4000

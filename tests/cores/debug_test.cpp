@@ -49,6 +49,14 @@ TEST_CASE("each debug event stops at the right instruction and names itself") {
   CHECK(found.pc == 0);
 }
 
+TEST_CASE("a data value compare stops at the store of that value") {
+  const Interrupt found =
+      interrupt_of(with_events(dac1w, "setspr DAC1,DATA; setspr DVC1,50; setspr DBCR2,0x40F00",
+                               "1: addi r3,r3,1; stw r3,0(r4); cmpwi r3,99; blt 1b"));
+  CHECK((found.dbsr & ~mrr) == dac1w);
+  CHECK(found.r3 == 50);
+}
+
 TEST_CASE("a breakpoint takes effect in code that is already hot") {
   const Interrupt found = interrupt_of(R"(
     setmsr DE; li r3,0; setspr IAC1,here

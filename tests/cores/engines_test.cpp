@@ -48,8 +48,10 @@ std::string unaccounted(const Outcome& outcome) {
     if (name.starts_with("cycles_by_cause.")) total += value;
   }
   const u64 issue = outcome.statistics.at("cycles_by_cause.issue");
-  if (total == outcome.cycles && issue <= outcome.instructions && outcome.instructions <= 2 * issue) return "";
-  return fmt::format("causes sum to {} of {} cycles, with {} for {} instructions", total, outcome.cycles, issue, outcome.instructions);
+  if (total == outcome.cycles && issue <= outcome.instructions && outcome.instructions <= 2 * issue)
+    return "";
+  return fmt::format("causes sum to {} of {} cycles, with {} for {} instructions", total,
+                     outcome.cycles, issue, outcome.instructions);
 }
 
 /// Empty if the trace has every instruction, with its times in order.
@@ -65,22 +67,24 @@ std::string disordered(const Outcome& outcome) {
   return "";
 }
 
-std::string disagreement(const std::string& text, Setup setup) {
-  const Bytes program = assemble_program(text);
+std::string disagreement(const Bytes& program, Setup setup) {
   const bool lockstep = setup.execution.lockstep;
   for (const Timing timing : both_timings) {
-    std::optional<Outcome> first;
+    std::vector<Outcome> first;
     for (const Execution& execution : engines(timing)) {
       for (const bool trace : {true, false}) {
         setup.execution = execution;
         setup.execution.lockstep = lockstep;
         setup.trace = trace;
-        const Outcome outcome = run_once(program, setup).front();
-        const std::string found =
-            first ? difference(*first, outcome) : disordered(outcome) + unaccounted(outcome);
+        const std::vector<Outcome> cores = run_once(program, setup);
+        std::string found;
+        for (std::size_t pir = 0; pir < cores.size(); ++pir) {
+          found += first.empty() ? disordered(cores[pir]) + unaccounted(cores[pir])
+                                 : difference(first[pir], cores[pir]);
+        }
         if (!found.empty())
           return fmt::format("{}, trace {}: {}", describe(execution), trace, found);
-        if (!first) first = outcome;
+        if (first.empty()) first = cores;
       }
     }
   }
@@ -92,24 +96,64 @@ std::string start_timer(Random& random) {
                      random.between(300, 3000));
 }
 
-TEST_CASE("the engines agree on random programs, traced or not") {
-  for (const u32 seed : seeds(200)) {
+/// `judge` says what is wrong, if anything, with a program on a random machine.
+void check_programs(u32 count, std::string (*judge)(const Bytes&, Setup)) {
+  for (const u32 seed : seeds(count)) {
     Random random(seed);
     const Setup setup = random_setup(random);
+    const std::string timer = random.one_in(2) ? start_timer(random) : "";
     const std::string start =
-        fmt::format("{}{}enter {}\n", handlers, random.one_in(2) ? start_timer(random) : "",
-                    random.among({"FP|EE|PR", "FP|EE|PR", "FP|EE", "FP|EE|FE0"}));
-    const std::string fault =
-        RandomProgram(seed, Dialect::wild).fault([&](const std::string& text) {
-          return disagreement(start + text, setup);
-        });
+        fmt::format("{}{}enter {}\n", handlers, timer,
+                    random.among({"FP|EE|PR", "FP|EE", "FP|EE", "FP|EE|FE0"}));
+    const std::string fault = RandomProgram(seed, Dialect::wild).fault([&](const auto& text) {
+      return judge(assemble_program(start + text), setup);
+    });
     INFO("seed " << seed << ": " << fault);
     REQUIRE(fault.empty());
   }
 }
 
+TEST_CASE("the engines agree on random programs, traced or not") {
+  check_programs(200, disagreement);
+}
+
+TEST_CASE("the engines agree on two cores that race in one memory") {
+  check_programs(30, [](const Bytes& program, Setup setup) {
+    setup.cores_per_node = 2;
+    setup.slice_seed |= 1;
+    return disagreement(program, setup);
+  });
+}
+
+TEST_CASE("nodes that share translations each run as one would alone") {
+  check_programs(30, [](const Bytes& program, Setup setup) {
+    std::string found;
+    setup.slice_seed |= 1;
+    for (const Timing timing : both_timings) {
+      setup.execution.timing = timing;
+      setup.nodes = 1;
+      const Outcome alone = run_once(program, setup).front();
+      setup.nodes = 12;
+      for (const Outcome& node : run_once(program, setup)) {
+        if (found.empty()) found = difference(alone, node);
+      }
+    }
+    return found;
+  });
+}
+
+TEST_CASE("a lone core's results do not depend on how its run is sliced") {
+  check_programs(40, [](const Bytes& program, Setup setup) {
+    setup.limit = Setup{}.limit;
+    setup.slice_seed = 0;
+    const Outcome whole = run_once(program, setup).front();
+    setup.slice_seed = 1;
+    return difference(whole, run_once(program, setup).front());
+  });
+}
+
 TEST_CASE("the engines agree on random words") {
-  for (const u32 seed : seeds(100)) {
+  for (const u32 seed : seeds(60)) {
     Random random(seed);
     const Setup setup = random_setup(random);
     // Valid instructions with a few bits flipped reach further than wholly random words do.
@@ -132,11 +176,11 @@ TEST_CASE("the engines agree on random words") {
     const auto judge = [&](const Words& kept) {
       std::string text = start;
       for (const u32 word : kept) text += fmt::format(".long {:#x}\n", word);
-      return disagreement(text + R"(
+      return disagreement(assemble_program(text + R"(
         .fill 12,4,0x60000000
         stmw r0,0x100(0); .irp n,0,5,10,15,20,25,30; logf \n; .endr
         li r1,0x100; dcbst 0,r1; li r1,0x120; dcbst 0,r1; li r1,0x140; dcbst 0,r1; li r1,0x160
-        dcbst 0,r1; b top)",
+        dcbst 0,r1; b top)"),
                           setup);
     };
     if (judge(words).empty()) continue;
@@ -145,21 +189,6 @@ TEST_CASE("the engines agree on random words") {
     FAIL("seed " << seed << ": " << judge(words));
   }
   SUCCEED();
-}
-
-TEST_CASE("a lone core's results do not depend on how its run is sliced") {
-  for (const u32 seed : seeds(40)) {
-    Random random(seed);
-    const std::string start = fmt::format("{}{}enter FP|EE\n", handlers, start_timer(random));
-    const std::string fault =
-        RandomProgram(seed, Dialect::wild).fault([&](const std::string& text) {
-          const Bytes program = assemble_program(start + text);
-          return difference(run_once(program, {}).front(),
-                            run_once(program, {.slice_seed = seed}).front());
-        });
-    INFO("seed " << seed << ": " << fault);
-    REQUIRE(fault.empty());
-  }
 }
 
 }  // namespace

@@ -181,7 +181,8 @@ TEST_CASE("tlbsx searches with MMUCR, and tlbre gives back what tlbwe wrote") {
 
 TEST_CASE("a real address has 36 bits") {
   for (const Timing timing : both_timings) {
-    CHECK(run("map 9,0x40000000|VALID|KB4,DATA|1,ALL; isync; peek 0x40000000; b .", timing).checkstopped);
+    CHECK(run("map 9,0x40000000|VALID|KB4,DATA|1,ALL; isync; peek 0x40000000; b .", timing)
+              .checkstopped);
   }
 }
 

@@ -134,4 +134,17 @@ inline constexpr std::string_view wild_system[] = {
     "set r2,1f; stb %r,3(r2); 1: addi %r,%r,0",
 };
 
+/// The page at 0x40000000 keeps changing its frame, size, owner and attributes.
+inline constexpr std::string_view supervisor[] = {
+    "map {9|10},0x40000000+VALID+{KB1|KB4|0x30},{0x400000|0x410000},"
+    "{ALL|ALL|SR|SX+SR|ALL+INHIBIT|ALL+THROUGH|ALL+LITTLE|ALL+U1+U2}; {isync|}",
+    "lis r2,0x4000; {lwz %r|stw %r|stb %r|lfd %f|stfd %f},{0|8|16|24}(r2)",
+    "lis r2,0x4000; {lwz|lha} %r,{1020|1023|4094|4096}(r2)",
+    "{setspr PID,{0|1}|setspr MMUCR,{0|1|0x1000000|0x600000}}; isync",
+    "li r2,%b; {dcbi r1,r2|dcbst r1,r2; dcread %r,r1,r2|icbt r1,r2|tlbsx. %r,r1,r2|iccci 0,0}",
+    "{wrteei 0|wrteei 1|wrteei 1|mfspr %r,DEC|mfdcr %r,3|mtdcr 3,%r|mfspr %r,DNV0}",
+    "setspr {DVLIM|IVLIM},{63<<11|(63<<11)+62}",
+    "setspr CCR0,{0|0|0x100}; isync",
+};
+
 }  // namespace lazuli::test::patterns

@@ -67,7 +67,8 @@ std::vector<Family> families(Dialect dialect) {
   using namespace patterns;
   std::vector<Family> all{integer,  condition, multiply_accumulate, memory, rare_memory,
                           floating, digest};
-  if (dialect == Dialect::wild) all.insert(all.end(), {wild_arithmetic, misses, wild_system});
+  if (dialect == Dialect::wild)
+    all.insert(all.end(), {wild_arithmetic, misses, wild_system, supervisor});
   return all;
 }
 

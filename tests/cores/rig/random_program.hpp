@@ -13,7 +13,8 @@ namespace lazuli::test {
 enum class Dialect : u8 {
   /// Only what the architecture defines and qemu-ppc gets right.
   portable,
-  /// Also FP2, the FPSCR, undefined results, cache misses, devices and self-modifying code.
+  /// Also FP2, the FPSCR, undefined results, cache misses, devices, self-modifying code and the
+  /// TLB.
   wild,
 };
 
