@@ -16,6 +16,8 @@ constexpr std::string_view handlers = R"(
   handler 6; skip: save; show mfspr,ESR; mfspr r2,SRR0; log r2; addi r2,r2,4; mtspr SRR0,r2; resume
   end_handler
   .irp n,2,5,7,13; setspr IVOR0+\n,skip; .endr
+  handler 1; save; mfspr r2,MCSRR0; log r2; addi r2,r2,4; mtspr MCSRR0,r2; mfspr r2,SPRG0; rfmci
+  end_handler
   handler 8; rfi; end_handler
   handler 10; save; show mfspr,SRR0; show mfspr,TBL; show mfcr; show mfxer; log r3
   setspr TSR,DIS; resume; end_handler
@@ -158,7 +160,6 @@ TEST_CASE("the engines agree on random words") {
     const Setup setup = random_setup(random);
     // Valid instructions with a few bits flipped reach further than wholly random words do.
     Words words = to_words(assemble(RandomProgram::straight_line(seed, Dialect::wild, 100), 0));
-    words.erase(words.begin(), words.begin() + 45);
     for (u32& word : words) {
       if (random.one_in(2)) word ^= 1U << random.below(32) ^ 1U << random.below(32);
       if (random.one_in(8)) word = random.word();
@@ -172,7 +173,7 @@ TEST_CASE("the engines agree on random words") {
       enter {}
       top: set r1,DATA; mr r2,r1; bl 1f; 1:
       )",
-                    handlers, start_timer(random), random.one_in(4) ? "FP|EE" : "FP|EE|PR");
+                    handlers, start_timer(random), random.one_in(4) ? "FP|EE|ME" : "FP|EE|ME|PR");
     const auto judge = [&](const Words& kept) {
       std::string text = start;
       for (const u32 word : kept) text += fmt::format(".long {:#x}\n", word);

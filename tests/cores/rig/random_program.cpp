@@ -13,9 +13,7 @@ namespace {
 
 using Family = std::span<const std::string_view>;
 
-// Around r1: the data that patterns may change lies between -512 and 512, the registers' first
-// values from 1024, and saved link registers from 2048. The output starts at -896.
-constexpr std::string_view prologue = R"(
+constexpr std::string_view macros = R"(
 .macro select t, a, b, bit  # isel, which QEMU's 440 lacks. Both forms are four words long.
   .if QEMU
     bt \bit, .+12; mr \t, \b; b .+8; addi \t, \a, 0
@@ -30,6 +28,11 @@ constexpr std::string_view prologue = R"(
     n = n + 1
   .endr
 .endm
+)";
+
+// Around r1: the data that patterns may change lies between -512 and 512, the registers' first
+// values from 1024, and counts and links from 2048. The output starts at -896.
+constexpr std::string_view prologue = R"(
   set r1, data
   lmw r2, 1032(r1); lwz r0, 1024(r1)
   mtcr r2; mtlr r3; mtctr r4; rlwinm r5, r5, 0, 25, 2; mtxer r5; li r4, 0; li r5, 0
@@ -116,6 +119,15 @@ class Generator {
         lines.push_back({groups++, expand(random_.among(random_.among(mix_)))});
       }
     }
+  }
+
+  /// Some programs run many times over, so that all their paths become hot.
+  void program() {
+    if (!random_.one_in(3)) return block(random_.between(30, 150), {});
+    const u32 group = groups++;
+    lines.push_back({group, "li r2,30; again: stw r2,2048(r1)"});
+    block(random_.between(10, 60), {.loops = 1});
+    lines.push_back({group, "lwz r2,2048(r1); addic. r2,r2,-1; bne again"});
   }
 
   std::vector<RandomProgram::Line> lines;
@@ -216,7 +228,7 @@ class Generator {
 RandomProgram::RandomProgram(u32 seed, Dialect dialect) {
   Random random(seed);
   Generator generator(random, dialect);
-  generator.block(random.between(30, 150), {});
+  generator.program();
   lines_ = std::move(generator.lines);
   for (u32 group = 0; group < generator.groups; ++group) groups_.push_back(group);
   data_ = make_data(random);
@@ -226,9 +238,9 @@ std::string RandomProgram::straight_line(u32 seed, Dialect dialect, u32 length) 
   Random random(seed);
   Generator generator(random, dialect);
   const std::vector<Family> all = families(dialect);
-  std::string text(prologue);
+  std::string text(macros);
   for (; length > 0; --length) text += generator.expand(random.among(random.among(all))) + "\n";
-  return text + "data:\n";
+  return text;
 }
 
 std::string RandomProgram::fault(
@@ -256,7 +268,7 @@ std::string RandomProgram::lines_of(const std::vector<u32>& groups) const {
 }
 
 std::string RandomProgram::wrap(const std::string& lines) const {
-  return fmt::format("{}{}{}{}", prologue, lines, epilogue, data_);
+  return fmt::format("{}{}{}{}{}", macros, prologue, lines, epilogue, data_);
 }
 
 }  // namespace lazuli::test
