@@ -38,9 +38,7 @@ struct FilterShape {
 class DataFilter {
  public:
   /// `entries` must be zeroed. Those never filled are never touched.
-  DataFilter(FilterShape shape, FilterEntry* entries) : shape_(shape), entries_(entries) {
-    reset(0);
-  }
+  DataFilter(FilterShape shape, FilterEntry* entries);
 
   /// Null if the access needs the slow path.
   [[nodiscard]] u8* find(u32 address, u32 size, bool write) const {
@@ -49,32 +47,38 @@ class DataFilter {
     return offset <= shape_.granule() - size ? entry.host + offset : nullptr;
   }
 
-  /// `granule` is an address, and `host` its first byte.
-  void fill(u32 granule, u8* host, bool readable, bool writable) {
-    const u32 index = shape_.index(granule);
-    entries_[index] = {{readable ? granule : miss(index), writable ? granule : miss(index)}, host};
-    if (filled_.size() < list_limit()) filled_.push_back(index);
-    used_ = true;
+  /// `granule` is an address, and `host` its first byte. A caller that passes the filter's shape as
+  /// a constant gets quicker code.
+  void fill(FilterShape shape, u32 granule, u8* host, bool readable, bool writable) {
+    const u32 index = shape.index(granule);
+    const u32 neighbour = granule ^ shape.granule();
+    entries_[index] = {{readable ? granule : neighbour, writable ? granule : neighbour}, host};
+    if (room_ != 0) list(index);
   }
 
-  void drop(u32 granule) {
-    if (!used_) return;
-    const u32 index = shape_.index(granule);
-    if (entries_[index].tag[0] == granule || entries_[index].tag[1] == granule) reset(index);
+  /// Also drops whatever else has the same entry.
+  void drop(FilterShape shape, u32 granule) {
+    const u32 neighbour = granule ^ shape.granule();
+    entries_[shape.index(granule)].tag = {neighbour, neighbour};
+  }
+
+  /// The same, without touching host memory for an entry that was never filled.
+  void drop_if_present(u32 granule) {
+    const auto& tag = entries_[shape_.index(granule)].tag;
+    if (tag[0] == granule || tag[1] == granule) drop(shape_, granule);
   }
 
   void clear();
 
  private:
-  /// Past this many fills, wiping the table is quicker than undoing each.
-  [[nodiscard]] std::size_t list_limit() const { return shape_.entries() / 4; }
-  [[nodiscard]] u32 miss(u32 index) const { return index == 0 ? shape_.granule() : 0; }
-  void reset(u32 index) { entries_[index].tag = {miss(index), miss(index)}; }
+  [[gnu::noinline]] void list(u32 index);
+  void reset(u32 index);
 
   FilterShape shape_;
   FilterEntry* entries_;
+  /// The entries filled, as long as undoing each is quicker than wiping the table.
   std::vector<u32> filled_;
-  bool used_ = false;
+  u32 room_ = 0;
 };
 
 /// Holds, for a granule of code, the number of the translated page that this core was last seen to

@@ -9,6 +9,8 @@
 
 namespace lazuli {
 
+class Guest;
+
 /// How one way out of a branch consults and trains a predictor in the core's state.
 struct Guess {
   enum class Kind : u8 {
@@ -48,6 +50,20 @@ struct Lifted {
   std::optional<Branch> branch;
 };
 
+/// An access that the data filter did not pass.
+struct MissedAccess {
+  u32 site;
+  u8 size;
+  /// From ir::access.
+  u8 detail;
+  u16 unused;
+};
+
+/// Carries out everything of an access but moving its bytes, and returns where those are. Null
+/// leaves the instruction to the interpreter. This is the hottest call there is, so it is a plain
+/// function, which works inside `Translator::serve`.
+using AccessFunction = u8* (*)(Guest* guest, u64 address, MissedAccess access) noexcept;
+
 /// Where things lie in the block of state that translated code works on.
 struct StateLayout {
   bool timed = false;
@@ -57,6 +73,7 @@ struct StateLayout {
   FilterShape data_shape{};
   /// The slots that stay in host registers between translations, most used first.
   std::vector<ir::Slot> resident;
+  AccessFunction access = nullptr;
 };
 
 /// A mode is whatever state a translation takes for granted, such as the privilege level.
@@ -79,14 +96,8 @@ class Guest {
 
   /// Brings `pc` into the instruction cache, and returns the cycles that took.
   virtual u32 fetch_code(u64 pc) = 0;
-  /// Carries out everything of an access but moving its bytes, and returns where those are. Null
-  /// leaves the instruction to the interpreter. Any delay is added to `outcome`.
-  virtual u8* access(u64 address, u32 size, u8 detail) = 0;
   /// Runs an instruction that can neither fault nor branch. False if the mode has changed.
   virtual bool interpret(u32 word) = 0;
-
-  /// The delays of the instruction being executed, in either engine.
-  Outcome outcome;
 };
 
 }  // namespace lazuli

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <cstddef>
+#include <cstring>
 #include <new>
 
 #include "cores/support/types.hpp"
@@ -21,6 +22,8 @@ class Mapping {
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
   ~Mapping() { munmap(data_, size_); }
+
+  void zero() const { std::memset(data_, 0, size_); }
 
   [[nodiscard]] u8* data() const { return static_cast<u8*>(data_); }
   [[nodiscard]] std::size_t size() const { return size_; }

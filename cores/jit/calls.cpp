@@ -9,9 +9,6 @@ LowPointer Translator::called(void* translator) noexcept {
   const Site& site = self.sites_[self.host_.site];
   self.site_ = &site;
   try {
-    if (site.kind == Site::Kind::access) [[likely]] {
-      return self.access();
-    }
     switch (site.kind) {
       case Site::Kind::function: {
         u64& value = self.host_.general[site.host_register];
@@ -31,34 +28,6 @@ LowPointer Translator::called(void* translator) noexcept {
   }
 }
 
-inline bool Translator::charge_miss(const Outcome& outcome) {
-  const Cycle delay = Cycle{outcome.blocked} + outcome.latency;
-  if (delay > max_miss || access_time_ + delay + deadline_margin >= runner_->deadline) return false;
-  const TimingMemo::Miss& miss = memo_->miss(node(), host_.site, *site_, outcome);
-  node_register() = low(miss.next);
-  set_budget(budget() - miss.cycles);
-  for (std::size_t lane = 0; lane < count_lanes; ++lane) miss_sums_[lane] += miss.counts[lane];
-  if (budget() < 0) {
-    gather_counts();
-    start_slice(now());
-  }
-  return true;
-}
-
-inline LowPointer Translator::access() {
-  Guest& guest = runner_->guest;
-  u64& address = host_.general[site_->host_register];
-  u8* const host = guest.access(address, site_->size, site_->detail);
-  // The interpreter finds the work so far done, and takes over any delay.
-  if (host == nullptr || cache_.epoch() != epoch_ ||
-      (guest.outcome.delayed() && !charge_miss(guest.outcome))) {
-    return stop_within(site_->position, {.interpret = true});
-  }
-  guest.outcome = {};
-  address = reinterpret_cast<std::uintptr_t>(host);
-  return 0;
-}
-
 LowPointer Translator::check_code() {
   Region& region = *site_->region;
   const u64 pc = region.instructions[site_->position].pc;
@@ -71,7 +40,7 @@ LowPointer Translator::check_code() {
   const u32 stall = runner_->guest.fetch_code(pc);
   auto& filter = *reinterpret_cast<FetchFilter*>(runner_->state + layout_.fetch_filter);
   filter.page[FetchFilter::index(pc, layout_.fetch_granule_bits)] = page->number;
-  if (stall == 0 || charge_miss({.blocked = stall})) return 0;
+  if (stall == 0 || charge_miss(stall, 0)) return 0;
   const LowPointer exit = stop_within(site_->position, {.interpret = true});
   runner_->pipeline->stall_fetch(stall);
   stop_.now = runner_->pipeline->now();
@@ -91,7 +60,7 @@ LowPointer Translator::step() {
     const Guess& guess = exit.edge.guess;
     const bool answer = guess.kind == Guess::Kind::counter
                             ? host_.general[x86::answer_register] != 0
-                            : site_->detail != 0;
+                            : site_->answer;
     Node& from = node();
     Step& step = from.steps[(exit.edge.taken ? 2 : 0) + (answer ? 1 : 0)];
     memo_->fill(from, step, *site_, answer != guess.inverted);
@@ -101,7 +70,7 @@ LowPointer Translator::step() {
   }
   const Cycle time = now();
   if ((exit.edge.boundary && time >= runner_->until) ||
-      time + deadline_margin >= runner_->deadline || (memo_ && memo_->crowded())) {
+      time >= last_safe_ || (memo_ && memo_->crowded())) {
     return stop_on_edge(exit);
   }
   gather_counts();

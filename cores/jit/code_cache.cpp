@@ -80,7 +80,7 @@ void CodeCache::drop(const Frame& frame) {
 void CodeCache::clear() {
   frames_.clear();
   regions_.clear();
-  std::memset(jumps_.data(), 0, jumps_.size());
+  jumps_.zero();
   outdate();
 }
 

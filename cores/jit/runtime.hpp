@@ -47,13 +47,6 @@ struct alignas(32) Node {
   u32 state;
   /// The instruction that comes next.
   u32 position;
-
-  /// When recent sites reach their cache, counted from here.
-  struct Offset {
-    u32 site = 0;
-    i32 cycles = 0;
-  };
-  std::array<Offset, 3> offsets;
 };
 
 /// Takes an indirect branch to its translation.
@@ -78,6 +71,7 @@ struct HostRegisters {
   alignas(32) std::array<RealPair, 16> vector;
   Step sums;
   u32 site;
+  Guest* guest;
   /// Room for values that do not fit the temporary registers.
   alignas(16) std::array<RealPair, 12> spills;
 };
@@ -88,9 +82,9 @@ struct Region;
 struct Site {
   enum class Kind : u8 {
     /// Within an instruction.
-    access,
     function,
     interpret,
+    /// Also the site of an access, for when the core refuses it.
     leave,
     check_code,
     /// On an edge: time has run out, or its Step is unfilled.
@@ -102,9 +96,8 @@ struct Site {
   Kind kind;
   /// The host register that holds the argument and takes the result.
   u8 host_register = 0;
-  /// Of an access; of a step, the predictor's answer if the site alone tells it.
-  u8 detail = 0;
-  u8 size = 0;
+  /// Of a step: the predictor's answer, if the site alone tells it.
+  bool answer = false;
   /// The instruction; or for an edge, the one after the last that ran.
   u16 position = 0;
   /// Without timing, the instructions before `position` that have not been charged yet.

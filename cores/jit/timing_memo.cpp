@@ -20,16 +20,19 @@ void copy_counts(const Counts& counts, std::array<u16, lanes>& to) {
 }  // namespace
 
 // The room beyond the limit serves until translated code next reaches a place where it can stop.
-TimingMemo::TimingMemo(std::unique_ptr<Pipeline> model)
+TimingMemo::TimingMemo(std::unique_ptr<Pipeline> model, const std::vector<Site>& sites)
     : model_(std::move(model)),
+      sites_(sites),
       nodes_((node_limit + 4096) * sizeof(Node), PROT_READ | PROT_WRITE, low_addresses),
-      misses_(sizeof(Miss) << miss_bits) {}
+      offsets_(sizeof(Offset) << table_bits),
+      misses_(sizeof(Miss) << table_bits) {}
 
 void TimingMemo::clear() {
   used_ = 0;
   numbers_.clear();
   states_.clear();
-  std::memset(misses_.data(), 0, misses_.size());
+  offsets_.zero();
+  misses_.zero();
 }
 
 u32 TimingMemo::number(const std::string& state) {
@@ -93,14 +96,12 @@ void TimingMemo::forget(Exit& exit) {
   exit.steps.clear();
 }
 
-i32 TimingMemo::find_offset(Node& from, u32 site_number, const Site& site) {
+i32 TimingMemo::find_offset(const Node& from, const Site& site) {
   start(from, *site.region, site.position);
   const Cycle time = site.kind == Site::Kind::check_code
                          ? model_->fetch_time()
                          : model_->access_time(site.region->instructions[site.position].word);
-  std::shift_right(from.offsets.begin(), from.offsets.end(), 1);
-  from.offsets.front() = {site_number, static_cast<i32>(time - origin)};
-  return from.offsets.front().cycles;
+  return static_cast<i32>(time - origin);
 }
 
 void TimingMemo::find_miss(Miss& entry, const Node& from, const Site& site,
@@ -112,7 +113,7 @@ void TimingMemo::find_miss(Miss& entry, const Node& from, const Site& site,
   } else {
     model_->step(site.region->instructions[next++].word, outcome);
   }
-  entry.next = &node(*site.region, next, model_state());
+  entry.next = low(&node(*site.region, next, model_state()));
   entry.cycles = static_cast<i32>(model_->now() - origin);
   copy_counts(model_->counts, entry.counts);
 }

@@ -16,13 +16,14 @@ class TimingMemo {
  public:
   /// The cost of running from a Node through a cache miss.
   struct alignas(64) Miss {
-    std::array<u32, 4> key;
-    Node* next;
+    u64 key;
+    u32 delay;
+    LowPointer next;
     i32 cycles;
     alignas(32) std::array<u16, count_lanes> counts;
   };
 
-  explicit TimingMemo(std::unique_ptr<Pipeline> model);
+  TimingMemo(std::unique_ptr<Pipeline> model, const std::vector<Site>& sites);
 
   /// Forgets everything. Regions refer to nodes, and must go too.
   void clear();
@@ -39,22 +40,26 @@ class TimingMemo {
   /// Empties the steps that depend on where `exit` is linked.
   static void forget(Exit& exit);
 
-  /// The cycles from `from` until the instruction of `site` reaches its cache.
-  i32 offset(Node& from, u32 site_number, const Site& site) {
-    for (const Node::Offset& known : from.offsets) {
-      if (known.site == site_number) return known.cycles;
+  /// The cycles from `from` until the instruction of a site reaches its cache.
+  i32 offset(const Node& from, u32 site) {
+    const u64 key = key_of(from, site);
+    Offset& entry = reinterpret_cast<Offset*>(offsets_.data())[key * scatter >> (64 - table_bits)];
+    if (entry.key != key) [[unlikely]] {
+      entry = {key, find_offset(from, sites_[site])};
     }
-    return find_offset(from, site_number, site);
+    return entry.cycles;
   }
 
-  /// A miss of the instruction's fetch is `outcome.blocked`. The result lasts until the next call.
-  const Miss& miss(Node& from, u32 site_number, const Site& site, const Outcome& outcome) {
-    const std::array key{low(&from), site_number, outcome.blocked, outcome.latency};
-    const u32 hash = (key[0] + key[1] * 0x85EB + key[2] * 0x3'D4D5 + key[3] * 0x61) * 0x9E37'79B1;
-    Miss& entry = reinterpret_cast<Miss*>(misses_.data())[hash >> (32 - miss_bits)];
-    if (std::memcmp(&entry.key, &key, sizeof key) != 0) {
-      find_miss(entry, from, site, outcome);
+  /// A miss of the instruction's fetch is `blocked`. The result lasts until the next call.
+  const Miss& miss(const Node& from, u32 site, u32 blocked, u32 latency) {
+    const u64 key = key_of(from, site);
+    const u32 delay = blocked << 16 | latency;
+    const u64 index = (key * scatter >> (64 - table_bits)) + latency / 2 + u64{blocked} * 67;
+    Miss& entry = reinterpret_cast<Miss*>(misses_.data())[index % (1U << table_bits)];
+    if (entry.key != key || entry.delay != delay) [[unlikely]] {
+      find_miss(entry, from, sites_[site], {blocked, latency});
       entry.key = key;
+      entry.delay = delay;
     }
     return entry;
   }
@@ -64,15 +69,26 @@ class TimingMemo {
 
  private:
   static constexpr std::size_t node_limit = 300'000;
-  static constexpr unsigned miss_bits = 15;
+  /// Offsets and misses are kept in direct-mapped tables, and worked out again if they are lost.
+  static constexpr unsigned table_bits = 16;
+  static constexpr u64 scatter = 0x9E37'79B9'7F4A'7C15;
+
+  struct Offset {
+    u64 key;
+    i32 cycles;
+  };
+
+  static u64 key_of(const Node& from, u32 site) { return u64{site} << 32 | low(&from); }
 
   void start(const Node& from, const Region& region, u32 end);
   u32 model_state();
-  i32 find_offset(Node& from, u32 site_number, const Site& site);
-  void find_miss(Miss& entry, const Node& from, const Site& site, const Outcome& outcome);
+  [[gnu::noinline]] i32 find_offset(const Node& from, const Site& site);
+  [[gnu::noinline]] void find_miss(Miss& entry, const Node& from, const Site& site, const Outcome& outcome);
 
   std::unique_ptr<Pipeline> model_;
+  const std::vector<Site>& sites_;
   Mapping nodes_;
+  Mapping offsets_;
   Mapping misses_;
   std::size_t used_ = 0;
   std::deque<std::string> states_;

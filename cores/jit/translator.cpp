@@ -9,10 +9,11 @@ Translator::Translator(StateLayout layout, std::unique_ptr<Pipeline> model, u32 
     : layout_(std::move(layout)),
       threshold_(std::min(threshold, 255U)),
       heat_(heat_entries),
-      memo_(model ? std::make_unique<TimingMemo>(std::move(model)) : nullptr),
+      sites_(1),
       backend_(layout_, cache_.jumps(), called, this),
-      host_(backend_.registers()),
-      sites_(1) {}
+      host_(backend_.registers()) {
+  if (model) memo_.emplace(std::move(model), sites_);
+}
 
 Region* Translator::find(Guest& guest, u64 pc, u32 mode) {
   if (backend_.crowded() || (memo_ && memo_->crowded())) {
@@ -59,6 +60,8 @@ Stop Translator::run(const Runner& runner, Region& region) {
   }
   ++runs_;
   runner_ = &runner;
+  host_.guest = &runner.guest;
+  last_safe_ = runner.deadline - deadline_margin;
   epoch_ = cache_.epoch();
   if (memo_) node_register() = low(&memo_->node(region, region.entry_position, memo_->number(state_)));
   start_slice(runner.now);
@@ -68,7 +71,7 @@ Stop Translator::run(const Runner& runner, Region& region) {
 }
 
 void Translator::start_slice(Cycle now) {
-  const Cycle end = std::min({now + max_slice, runner_->until, runner_->deadline - deadline_margin});
+  const Cycle end = std::min({now + max_slice, runner_->until, last_safe_});
   slice_end_ = std::max(end, now) - 1;
   set_budget(static_cast<i32>(slice_end_ - now));
 }

@@ -45,10 +45,29 @@ class Translator {
 
   Stop run(const Runner& runner, Region& region);
 
-  /// Within `Guest::access` and `Guest::fetch_code`: when the instruction reaches the cache.
+  /// Within `serve` and `Guest::fetch_code`: when the instruction reaches the cache.
   Cycle access_time() {
-    access_time_ = now() + static_cast<Cycle>(memo_->offset(node(), host_.site, *site_));
+    access_time_ = now() + static_cast<Cycle>(memo_->offset(node(), host_.site));
     return access_time_;
+  }
+
+  /// The body of an AccessFunction. `work` gives its result, and any delay in `outcome`. If the
+  /// interpreter has to take over after all, it finds that work done and the delay still there.
+  template <class Work>
+  u8* serve(MissedAccess access, Outcome& outcome, Work work) noexcept {
+    host_.site = access.site;
+    try {
+      u8* const host = work();
+      if (host == nullptr || cache_.epoch() != epoch_) return nullptr;
+      if (outcome.delayed()) {
+        if (!charge_miss(outcome.blocked, outcome.latency)) return nullptr;
+        outcome.blocked = outcome.latency = 0;
+      }
+      return host;
+    } catch (...) {
+      failure_ = std::current_exception();
+      return nullptr;
+    }
   }
 
   /// See CodeCache::epoch.
@@ -66,12 +85,10 @@ class Translator {
 
   // Calls from translated code. Each returns where to go on, or zero for where it came from.
   static LowPointer called(void* translator) noexcept;
-  LowPointer access();
   LowPointer check_code();
   LowPointer interpret();
   LowPointer step();
   LowPointer follow();
-  bool charge_miss(const Outcome& outcome);
   LowPointer stop_within(u32 position, Stop stop);
   LowPointer stop_on_edge(const Exit& exit);
   LowPointer stop_at(u64 pc, Stop stop);
@@ -86,14 +103,32 @@ class Translator {
   void start_slice(Cycle now);
   void gather_counts();
 
+  bool charge_miss(u32 blocked, u32 latency) {
+    const Cycle delay = Cycle{blocked} + latency;
+    if (delay > max_miss || access_time_ + delay >= last_safe_) [[unlikely]] {
+      return false;
+    }
+    const TimingMemo::Miss& miss = memo_->miss(node(), host_.site, blocked, latency);
+    using Lanes = u16 __attribute__((vector_size(sizeof miss.counts), may_alias));
+    *reinterpret_cast<Lanes*>(miss_sums_.data()) +=
+        *reinterpret_cast<const Lanes*>(miss.counts.data());
+    node_register() = miss.next;
+    set_budget(budget() - miss.cycles);
+    if (budget() < 0) [[unlikely]] {
+      gather_counts();
+      start_slice(now());
+    }
+    return true;
+  }
+
   StateLayout layout_;
   u32 threshold_;
   std::vector<u8> heat_;
   CodeCache cache_;
-  std::unique_ptr<TimingMemo> memo_;
+  std::vector<Site> sites_;
+  std::optional<TimingMemo> memo_;
   x86::Backend backend_;
   HostRegisters& host_;
-  std::vector<Site> sites_;
   RegionCode code_;
 
   // Of the run in progress.
@@ -103,7 +138,9 @@ class Translator {
   /// The last cycle that translated code can start without calling.
   Cycle slice_end_ = 0;
   Cycle access_time_ = 0;
-  alignas(16) std::array<u16, count_lanes> miss_sums_{};
+  /// The deadline, less its margin.
+  Cycle last_safe_ = 0;
+  alignas(32) std::array<u16, count_lanes> miss_sums_{};
   Stop stop_;
   std::string state_;
   std::exception_ptr failure_;

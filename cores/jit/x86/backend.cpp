@@ -14,15 +14,21 @@ std::size_t aligned(std::size_t size) { return (size + code_alignment - 1) & ~(c
 
 std::size_t vector_bytes(const Pin& pin) { return pin.type == ir::Type::pair ? 16 : 8; }
 
-/// Moves the registers, with `pinned` of the pinned vectors, to or from HostRegisters.
-void transfer(host::Assembler& as, HostRegisters& saved, std::size_t pinned, bool timed, bool save) {
+/// Sets of general registers: all that translated code uses, and those of them, temporaries apart,
+/// that a function may destroy.
+constexpr u32 all_registers = 0xFFFF & ~(1U << stack_register | 1U << state_register);
+constexpr u32 caller_saved = 0b1111'1100'0000;
+
+/// Moves those registers, and `pinned` of the pinned vectors, to or from HostRegisters.
+void transfer(host::Assembler& as, HostRegisters& saved, u32 general, std::size_t pinned, bool timed,
+              bool save) {
   for (u8 n = 0; n < 16; ++n) {
-    if (n == stack_register || n == state_register) continue;
+    if ((general >> n & 1) == 0) continue;
     const Mem slot = absolute(low(&saved.general[n]));
     save ? as.mov(slot, host::gpq(n)) : as.mov(host::gpq(n), slot);
   }
   for (u32 n = 0; n < first_pinned_vector + pinned; ++n) {
-    if (n == scratch_vector) continue;
+    if (n == scratch_vector || (n < temporaries && general != all_registers)) continue;
     const Mem slot = absolute(low(&saved.vector[n]));
     save ? as.vmovapd(slot, host::xmm(n)) : as.vmovapd(host::xmm(n), slot);
   }
@@ -64,7 +70,7 @@ void Backend::emit_fixed_code(Callback callback, void* argument) {
   enter_ = assembly.here();
   for (const Gp& reg : callee_saved) as.push(reg);
   as.lea(gpq(state_register), ptr(rdi, state_bias));
-  transfer(as, registers(), 0, layout_.timed, false);
+  transfer(as, registers(), all_registers, 0, layout_.timed, false);
   as.jmp(rax);
 
   exit_ = assembly.here();
@@ -76,20 +82,30 @@ void Backend::emit_fixed_code(Callback callback, void* argument) {
   // pinned there.
   const Label redirect = as.newLabel();
   as.bind(redirect);
-  transfer(as, registers(), 0, layout_.timed, false);
+  transfer(as, registers(), all_registers, 0, layout_.timed, false);
   as.ret();
 
   for (std::size_t pinned = 0; pinned <= resident_.vector.size(); ++pinned) {
     as.align(asmjit::AlignMode::kCode, code_alignment);
-    thunks_.push_back(assembly.here());
+    const LowPointer access = assembly.here();
+    transfer(as, registers(), caller_saved, pinned, layout_.timed, true);
+    as.mov(rdi, absolute(low(&registers().guest)));
+    as.mov(rsi, rax);
+    as.mov(rdx, rcx);
+    as.mov(rax, reinterpret_cast<u64>(layout_.access));
+    as.call(rax);
+    transfer(as, registers(), caller_saved, pinned, layout_.timed, false);
+    as.ret();
+
+    thunks_.push_back({assembly.here(), access});
     const Label elsewhere = as.newLabel();
-    transfer(as, registers(), pinned, layout_.timed, true);
+    transfer(as, registers(), all_registers, pinned, layout_.timed, true);
     as.mov(rdi, reinterpret_cast<u64>(argument));
     as.mov(rax, reinterpret_cast<u64>(callback));
     as.call(rax);
     as.test(eax, eax);
     as.jnz(elsewhere);
-    transfer(as, registers(), pinned, layout_.timed, false);
+    transfer(as, registers(), all_registers, pinned, layout_.timed, false);
     as.ret();
     as.bind(elsewhere);
     as.mov(dword_ptr(rsp), eax);
@@ -98,7 +114,7 @@ void Backend::emit_fixed_code(Callback callback, void* argument) {
   used_ = fixed_bytes_ = aligned(assembly.finish());
 }
 
-LowPointer Backend::thunk(const RegisterMap& map) const {
+const Backend::Thunks& Backend::thunks(const RegisterMap& map) const {
   std::size_t pinned = map.vector.size();
   while (pinned > 0 && !map.vector[pinned - 1].used()) --pinned;
   return thunks_[pinned];

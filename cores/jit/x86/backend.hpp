@@ -55,10 +55,17 @@ class Backend {
   // For the emitter.
   [[nodiscard]] LowPointer jumps() const { return jumps_; }
   /// The routine that saves what `map` uses, and calls back.
-  [[nodiscard]] LowPointer thunk(const RegisterMap& map) const;
+  [[nodiscard]] LowPointer thunk(const RegisterMap& map) const { return thunks(map).callback; }
+  /// The one that calls the AccessFunction with rax and rcx. It keeps no temporary register.
+  [[nodiscard]] LowPointer access_thunk(const RegisterMap& map) const { return thunks(map).access; }
   LowPointer constant(u64 first, u64 second);
 
  private:
+  struct Thunks {
+    LowPointer callback, access;
+  };
+
+  [[nodiscard]] const Thunks& thunks(const RegisterMap& map) const;
   void emit_fixed_code(Callback callback, void* argument);
 
   const StateLayout& layout_;
@@ -70,7 +77,8 @@ class Backend {
   std::size_t used_ = 0, fixed_bytes_ = 0;
   std::map<std::pair<u64, u64>, LowPointer> constants_;
   LowPointer enter_ = 0, exit_ = 0;
-  std::vector<LowPointer> thunks_;
+  /// By the number of pinned vectors.
+  std::vector<Thunks> thunks_;
 };
 
 }  // namespace lazuli::jit::x86

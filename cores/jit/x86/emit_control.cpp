@@ -204,7 +204,7 @@ void Emitter::emit_step(const Edge& edge, Site site, const Label& resume) {
   if (guess.kind == Guess::Kind::tag) {
     const Mem tag = state_at(guess.offset, 4);
     const auto value = static_cast<i32>(guess.value);
-    site.detail = 1;
+    site.answer = true;
     as_.cmp(tag, value);
     as_.jne(later([=, this] {
       as_.mov(tag, value);

@@ -22,16 +22,36 @@ void Emitter::emit_memory(const ir::Op& op) {
   if (op.code == Code::load) return emit_load(op);
   if (op.code == Code::store) return emit_store(op);
   if (op.code == Code::check_code) return emit_code_check(op);
-  if (op.code == Code::operate) return call(access_site(op, values_.consume(op.a)));
-  if (layout_.timed) emit_lookup(op);
+  if (op.code == Code::operate) {
+    const Label done = as_.newLabel();
+    access_call(op, values_.consume(op.a), done)();
+    as_.bind(done);
+  } else if (layout_.timed) {
+    emit_lookup(op);
+  }
 }
 
-Site Emitter::access_site(const ir::Op& op, const Gp& address) const {
-  Site here = site(Site::Kind::access);
-  here.host_register = static_cast<u8>(address.id());
-  here.detail = op.detail;
-  here.size = static_cast<u8>(op.imm);
-  return here;
+std::function<void()> Emitter::access_call(const ir::Op& op, const Gp& address, const Label& done) {
+  return [=, this, here = site(Site::Kind::leave), live = values_.live_temporaries()] {
+    const auto transfer = [&](bool save) {
+      HostRegisters& saved = backend_.registers();
+      for (const Operand& reg : live) {
+        const bool vector = host::Reg::isXmm(reg);
+        const Operand slot = absolute(vector ? low(&saved.vector[reg.id()]) : low(&saved.general[reg.id()]));
+        as_.emit(vector ? inst::kIdVmovapd : inst::kIdMov, save ? slot : reg, save ? reg : slot);
+      }
+    };
+    const MissedAccess access{static_cast<u32>(sites_.size()), static_cast<u8>(op.imm), op.detail, 0};
+    transfer(true);
+    values_.move(host::eax, address);
+    as_.mov(host::rcx, std::bit_cast<u64>(access));
+    as_.call(asmjit::Imm(backend_.access_thunk(*here.map)));
+    values_.move(address.r64(), host::rax);
+    transfer(false);
+    as_.test(address.r64(), address.r64());
+    as_.jnz(done);
+    call(here);
+  };
 }
 
 Gp Emitter::emit_lookup(const ir::Op& op) {
@@ -54,10 +74,9 @@ Gp Emitter::emit_lookup(const ir::Op& op) {
 
   const Mem tag = field(offsetof(FilterEntry, tag) + (op.code == Code::store ? sizeof(u32) : 0));
   const Label found = as_.newLabel();
-  const Label miss = later([=, this, here = access_site(op, address)] {
+  const Label miss = later([=, this, call_core = access_call(op, address, found)] {
     as_.add(address, tag);
-    call(here);
-    as_.jmp(found);
+    call_core();
   });
   const auto last = static_cast<i32>(shape.granule() - op.imm);
   as_.sub(address, tag);

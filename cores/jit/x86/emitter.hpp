@@ -61,7 +61,8 @@ class Emitter {
   void emit_load(const ir::Op& op);
   void emit_store(const ir::Op& op);
   void emit_code_check(const ir::Op& op);
-  [[nodiscard]] Site access_site(const ir::Op& op, const Gp& address) const;
+  /// Code that has the core turn `address` into a host address, and then goes to `done`.
+  std::function<void()> access_call(const ir::Op& op, const Gp& address, const Label& done);
   Mem byte_swap();
 
   // emit_float.cpp

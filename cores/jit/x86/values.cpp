@@ -114,6 +114,16 @@ u32 Values::allocate(Bank& bank, ir::Id holder) {
   return choice;
 }
 
+std::vector<Operand> Values::live_temporaries() const {
+  std::vector<Operand> live;
+  for (const Bank* bank : {&general_, &vector_}) {
+    for (const ir::Id holder : bank->holder) {
+      if (holder != 0 && holder != scratch) live.push_back(values_[holder].place);
+    }
+  }
+  return live;
+}
+
 Gp Values::temporary() { return host::gpd(allocate(general_, scratch)); }
 
 void Values::reserve(const Gp& reg) {

@@ -46,6 +46,9 @@ class Values {
   /// The operation has finished with this operand, unless it is also a choice of a `select`.
   void release(ir::Id id);
 
+  /// The temporary registers that hold values which this operation or a later one needs.
+  [[nodiscard]] std::vector<asmjit::Operand> live_temporaries() const;
+
   Gp temporary();
   void release(const Gp& reg) { general_.holder[reg.id()] = 0, general_.locked[reg.id()] = false; }
   /// Empties a particular temporary register. Call it before asking for operands.

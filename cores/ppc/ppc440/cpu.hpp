@@ -68,8 +68,8 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   [[nodiscard]] u32 data_filter_offset() const override;
   std::optional<Lifted> lift(ir::Builder& builder, u64 pc, const u8* code, bool follows) override;
   u32 fetch_code(u64 pc) override;
-  u8* access(u64 address, u32 size, u8 detail) override;
   bool interpret(u32 word) override;
+  static AccessFunction access_function(const Settings& settings, bool timed);
 
   // For the supervisor instructions.
   [[nodiscard]] u32 msr() const { return s_.msr; }
@@ -110,6 +110,8 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
     bool little_endian = false;
   };
 
+  enum class Use : u8 { load, store, touch };
+
   struct FillBuffer {
     Cycle free = 0;
     /// The slot of a line that a touch asked for and nothing has used yet.
@@ -129,7 +131,7 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   Flow retire(const ppc::Decoded& instruction, const Scoreboard::Issue& issue);
   /// When the current instruction reaches the cache, after whatever has held it up so far.
   Cycle access_time() {
-    return (in_translated_code_ ? shared_.translator->access_time() : issue_time_) + outcome.blocked;
+    return (in_translated_code_ ? translator_->access_time() : issue_time_) + outcome.blocked;
   }
 
   // interrupts.cpp
@@ -179,24 +181,45 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   void bypass_cache(Address real, u8* bytes, u32 size, bool write);
   void use_device(DeviceAccess access);
   /// False if `real` is not plain memory.
-  bool write_memory(Address real, const u8* bytes, u32 size);
+  bool write_memory(Address real, const u8* bytes, u32 size) {
+    const Frame* frame = port_.frame(real);
+    if (frame == nullptr) return false;
+    const auto offset = static_cast<u32>(real % frame_size);
+    if (frame->shared() || frame->watcher != nullptr) [[unlikely]] {
+      if (std::memcmp(frame->bytes + offset, bytes, size) == 0) return true;
+      frame = port_.writable_frame(real);
+      frame->announce_write(offset, size);
+    }
+    copy_bytes(frame->bytes + offset, bytes, size);
+    return true;
+  }
   void operate_on_block(const TlbEntry& entry, u32 address, u8 operation);
   [[nodiscard]] bool filterable(const TlbEntry& entry) const {
     return !debugging_ && !entry.has(page::little_endian);
   }
   void forget_data();
 
-  // data_cache.cpp
+  /// What an AccessFunction does, in any case.
+  [[gnu::noinline]] u8* access(u32 address, u32 size, u8 detail);
+
+  // data_cache.cpp. A `time` starts as that of the access, and grows as the access is held up.
+  template <bool usual>
+  static u8* serve_timed(Guest* guest, u64 address, MissedAccess access) noexcept;
+  u8* serve_miss(Geometry g, u32 address, MissedAccess access);
+  MappedFrame mapped_frame(const TlbEntry& entry, u32 address);
   u8* locate_in_cache(const TlbEntry& entry, u32 address, bool write);
-  u32 replace_line(const TlbEntry& entry, u32 line);
-  Cycle fill_line(const TlbEntry& entry, u32 line, u32& slot, bool touch);
-  Cycle move_line_through_device(DeviceAccess access);
-  void release_touch(FillBuffer& buffer);
+  u8* locate_line(Geometry g, const MappedFrame& frame, u32 address, bool write, bool filter);
+  void filter_line(Geometry g, u32 attributes, u32 address, u32 slot);
+  void unfilter_line(Geometry g, u32 slot);
+  u32 replace_line(Geometry g, u32 attributes, u32 line, Cycle& time);
+  u32 fill_line(Geometry g, const MappedFrame& frame, u32 address, Use use);
+  void write_back(Geometry g, u32 slot, Cycle& time);
+  void drop_line(Geometry g, u32 slot);
+  [[gnu::noinline]] Cycle move_line_through_device(Address real, std::span<u8> data, bool write, Cycle time);
   FillBuffer* touched_buffer(u32 slot);
-  void write_back(u32 slot);
-  void drop_line(u32 slot);
-  void filter_line(const TlbEntry& entry, u32 address, u32 slot);
+  void release_touch(FillBuffer& buffer);
   void operate_on_line(const TlbEntry& entry, u32 address, u8 operation);
+  void touch_line(Geometry g, const MappedFrame& frame, u32 address, bool filter);
   void block_until(Cycle time);
 
   // translated.cpp
@@ -213,6 +236,7 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   bool write_special_spr(u32 number, u32 value);
 
   Factory::Shared& shared_;
+  jit::Translator* const translator_;
   MemoryPort& port_;
   const u32 pir_;
   const bool timed_;
@@ -232,6 +256,7 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   InstructionCache icache_;
   DataCache dcache_;
   std::array<FillBuffer, DataCacheSettings::max_fill_buffers> fill_buffers_{};
+  const u32 fill_buffer_count_;
   u32 touches_ = 0;
   /// The last line fetched with caching inhibited.
   u32 uncached_line_ = Tags::absent;
@@ -263,6 +288,7 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   bool float_instruction_ = false;
   bool accessed_ = false;
   Cycle issue_time_ = 0;
+  Outcome outcome;
   std::array<u8, 4> device_code_{};
 };
 

@@ -56,7 +56,7 @@ void Cpu::transfer(u32 address, u8* bytes, u32 size, u8 detail) {
   if (accessed_ && timed_) ++outcome.blocked;
   if (u8* host = workspace_->data_filter(user()).find(address, size, write)) {
     write ? std::memcpy(host, bytes, size) : std::memcpy(bytes, host, size);
-    if (write && timed_) std::memset(host + dcache_.line_size(), 1, size);
+    if (write && timed_) std::memset(host + dcache_.geometry.line_size(), 1, size);
   } else {
     transfer_slowly(address, bytes, size, detail);
   }
@@ -65,7 +65,7 @@ void Cpu::transfer(u32 address, u8* bytes, u32 size, u8 detail) {
 
 void Cpu::transfer_slowly(u32 address, u8* bytes, u32 size, u8 detail) {
   const bool write = is_write(detail);
-  const u32 granule = timed_ ? dcache_.line_size() : smallest_page;
+  const u32 granule = timed_ ? dcache_.geometry.line_size() : smallest_page;
   const u32 head = std::min(size, granule - address % granule);
   const TlbEntry* first = checked_entry(address, write);
   const TlbEntry* second = head < size && !aborted ? checked_entry(address + head, write) : first;
@@ -91,14 +91,14 @@ void Cpu::transfer_slowly(u32 address, u8* bytes, u32 size, u8 detail) {
 void Cpu::transfer_piece(const TlbEntry& entry, u32 address, u8* bytes, u32 size, bool write) {
   if (u8* host = locate(entry, address, size, write)) {
     write ? std::memcpy(host, bytes, size) : std::memcpy(bytes, host, size);
-    if (write && timed_) std::memset(host + dcache_.line_size(), 1, size);
+    if (write && timed_) std::memset(host + dcache_.geometry.line_size(), 1, size);
     return;
   }
   const Address real = entry.real(address);
   if (timed_ && write && !entry.has(page::inhibited)) {
-    const u32 slot = dcache_.find(narrow(real >> dcache_.line_bits));
+    const u32 slot = dcache_.find(narrow(real >> dcache_.geometry.line_bits));
     if (slot != Tags::absent) {
-      std::memcpy(dcache_.bytes(slot) + address % dcache_.line_size(), bytes, size);
+      std::memcpy(dcache_[slot].bytes + address % dcache_.geometry.line_size(), bytes, size);
     }
   }
   bypass_cache(real, bytes, size, write);
@@ -122,23 +122,10 @@ u8* Cpu::locate_in_frame(const TlbEntry& entry, u32 address, u32 size, bool writ
       if (workspace_->shared_granules.size() > (1U << (32 - frame_bits))) workspace_->clear_shared();
       workspace_->shared_granules.push_back(address - offset);
     }
-    workspace_->data_filter(user()).fill(address - offset, frame->bytes,
+    workspace_->data_filter(user()).fill(shared_.layout.data_shape, address - offset, frame->bytes,
                                          entry.permits(page::readable, user()), writable);
   }
   return frame->bytes + offset;
-}
-
-bool Cpu::write_memory(Address real, const u8* bytes, u32 size) {
-  const Frame* frame = port_.frame(real);
-  if (frame == nullptr) return false;
-  const auto offset = static_cast<u32>(real % frame_size);
-  if (frame->shared() || frame->watcher != nullptr) [[unlikely]] {
-    if (std::memcmp(frame->bytes + offset, bytes, size) == 0) return true;
-    frame = port_.writable_frame(real);
-    frame->announce_write(offset, size);
-  }
-  copy_bytes(frame->bytes + offset, bytes, size);
-  return true;
 }
 
 void Cpu::bypass_cache(Address real, u8* bytes, u32 size, bool write) {
@@ -205,20 +192,20 @@ void Cpu::operate_on_block(const TlbEntry& entry, u32 address, u8 operation) {
   write_memory(entry.real(address & -ppc::block::size), zeros.data(), zeros.size());
 }
 
-u8* Cpu::access(u64 wide_address, u32 size, u8 detail) {
-  const u32 address = narrow(wide_address);
+u8* Cpu::access(u32 address, u32 size, u8 detail) {
   const u8 kind = detail & ir::access::kind;
   const TlbEntry* entry = data_entry(address);
   const bool write = kind == ir::access::write || block_writes(kind);
   const bool allowed =
       entry != nullptr && entry->permits(write ? page::writable : page::readable, user());
   if (kind <= ir::access::write) [[likely]] {
-    const u32 granule = timed_ ? dcache_.line_size() : std::min(frame_size - 1, allowed ? entry->extent : 0) + 1;
+    const u32 granule = timed_ ? dcache_.geometry.line_size() : std::min(frame_size - 1, allowed ? entry->extent : 0) + 1;
     if (!allowed || entry->has(page::little_endian) || (address & (granule - 1)) + size > granule ||
         splits_float(address, size, detail)) {
       return nullptr;
     }
-    return locate(*entry, address, size, write);
+    u8* const host = locate(*entry, address, size, write);
+    return machine_check_pending_ ? nullptr : host;
   }
 
   // Any pointer says that a block operation is done.
@@ -227,7 +214,7 @@ u8* Cpu::access(u64 wide_address, u32 size, u8 detail) {
     if (allowed && !entry->has(page::inhibited | page::guarded)) {
       operate_on_block(*entry, address, kind);
     }
-    return done;
+    return machine_check_pending_ ? nullptr : done;
   }
   if (!allowed || entry->has(page::inhibited | page::write_through) ||
       (s_.mmucr & mmucr::dulxe) != 0) {

@@ -20,16 +20,21 @@ ppc::Instructions without_fp2() {
                       ppc::mac_instructions(), system_instructions()});
 }
 
+const Settings& checked(const Settings& settings) {
+  settings.check();
+  return settings;
+}
+
 StateLayout layout_for(const Settings& settings, Timing timing) {
   StateLayout layout{.timed = timing == Timing::cycle,
                      .pc = offsetof(ppc::Registers, pc),
                      .fetch_filter = Workspace::fetch_filter_offset,
                      .data_shape = {frame_bits, 32 - frame_bits}};
   if (layout.timed) {
-    const auto line_bits = static_cast<unsigned>(std::countr_zero(settings.l1d.line));
-    layout.data_shape = {line_bits, (32 - line_bits) / 2};
-    layout.fetch_granule_bits = static_cast<unsigned>(std::countr_zero(settings.l1i.line));
+    layout.data_shape = Geometry::of(settings.l1d).filter_shape();
+    layout.fetch_granule_bits = Geometry::of(settings.l1i).line_bits;
   }
+  layout.access = Cpu::access_function(settings, layout.timed);
   // The stack pointer, and the registers that compilers hand out first.
   for (const u32 n : {9, 10, 3, 1, 31, 8, 4, 30, 5, 7}) {
     layout.resident.push_back(ppc::Lifter::gpr_slot(n));
@@ -49,12 +54,11 @@ const ppc::InstructionSet& instruction_set(bool fp2) {
 }
 
 Factory::Shared::Shared(const Settings& core_settings, const Execution& how)
-    : settings(core_settings),
+    : settings(checked(core_settings)),
       execution(how),
       layout(layout_for(settings, how.timing)),
       decoder(instruction_set(settings.fp2)),
       workspaces(layout.data_shape) {
-  settings.check();
   if (how.engine != Engine::jit || how.lockstep || !host_has_jit()) return;
   auto model = layout.timed ? std::make_unique<Scoreboard>(settings, decoder) : nullptr;
   translator = std::make_unique<jit::Translator>(layout, std::move(model), how.translate_after);

@@ -49,19 +49,19 @@ u16 Cpu::cache_owner(const TlbEntry& entry) {
 
 /// Returns the cycles until the line at `address` is there.
 u32 Cpu::cache_instructions(const TlbEntry& entry, u32 address) {
-  const u32 line = address >> icache_.line_bits;
+  const u32 line = address >> icache_.geometry.line_bits;
   if (entry.has(page::inhibited)) {
     if (std::exchange(uncached_line_, line) == line) return 0;
   } else {
     if (icache_.find(line, cache_owner(entry)) != Tags::absent) return 0;
     const bool transient = entry.has(page::u1) && (s_.mmucr & mmucr::u1te) != 0;
-    const u32 slot = icache_.next_victim(line, transient);
+    const u32 slot = icache_.next_victim(icache_.geometry, line, transient);
     drop_instruction_line(slot);
     icache_.fill(slot, line, cache_owner(entry));
     ++counted_.l1i_misses;
   }
-  const Cycle time = in_translated_code_ ? shared_.translator->access_time() : pipeline_.fetch_time();
-  const Cycle there = port_.time_read(entry.real(line << icache_.line_bits), 1U << icache_.line_bits,
+  const Cycle time = in_translated_code_ ? translator_->access_time() : pipeline_.fetch_time();
+  const Cycle there = port_.time_read(entry.real(line << icache_.geometry.line_bits), 1U << icache_.geometry.line_bits,
                                       ReadKind::instruction_line, time);
   return static_cast<u32>(there - time);
 }
@@ -69,7 +69,7 @@ u32 Cpu::cache_instructions(const TlbEntry& entry, u32 address) {
 void Cpu::drop_instruction_line(u32 slot) {
   const u32 line = icache_.line(slot);
   if (line == Tags::absent) return;
-  workspace_->drop_fetch(line << icache_.line_bits, icache_.line_bits);
+  workspace_->drop_fetch(line << icache_.geometry.line_bits, icache_.geometry.line_bits);
   icache_.set_line(slot, Tags::absent);
 }
 
@@ -79,7 +79,7 @@ void Cpu::invalidate_instruction_block(u32 address) {
   }
   const TlbEntry* entry = checked_entry(address, false);
   if (entry == nullptr || !timed_) return;
-  const u32 slot = icache_.find(address >> icache_.line_bits, cache_owner(*entry));
+  const u32 slot = icache_.find(address >> icache_.geometry.line_bits, cache_owner(*entry));
   if (slot != Tags::absent) drop_instruction_line(slot);
   window_ = {};
 }
@@ -101,11 +101,11 @@ void Cpu::invalidate_instruction_cache() {
 
 void Cpu::read_instruction_cache(u32 address) {
   const u32 line =
-      timed_ ? icache_.line(icache_.slot_named(address >> icache_.line_bits)) : Tags::absent;
+      timed_ ? icache_.line(icache_.geometry.slot_named(address)) : Tags::absent;
   s_.icdbtr = {};
   s_.icdbdr = 0;
   if (line == Tags::absent) return;
-  const u32 cached = line << icache_.line_bits | (address & ((1U << icache_.line_bits) - 4));
+  const u32 cached = line << icache_.geometry.line_bits | (address & ((1U << icache_.geometry.line_bits) - 4));
   s_.icdbtr[1] = (cached & ~0xFFU) | ibm_bit(24);
   const TlbEntry* entry = instruction_entry(cached);
   const Frame* frame = entry != nullptr ? port_.frame(entry->real(cached)) : nullptr;
@@ -127,6 +127,7 @@ void Cpu::forget_page(const TlbEntry& entry) {
     return forget_data();
   }
   window_ = {};
+  workspace_->frames.clear();
   const auto each = [&](unsigned granule_bits, auto drop) {
     const u32 granule = 1U << granule_bits;
     for (u32 done = 0; done <= entry.extent; done += granule) drop((entry.base + done) & -granule);

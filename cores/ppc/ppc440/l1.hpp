@@ -4,10 +4,10 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <cwchar>
 #include <memory>
 #include <vector>
 
+#include "cores/common/filter.hpp"
 #include "cores/ppc/ppc440/settings.hpp"
 
 namespace lazuli::ppc440 {
@@ -17,7 +17,36 @@ inline void copy_bytes(u8* to, const u8* from, u32 size) {
   size == 32 ? std::memcpy(to, from, 32) : std::memcpy(to, from, size);
 }
 
-/// Tags and victim pointers. A slot is a set times the ways, plus a way.
+/// The shape of a cache. The hot members take it as an argument, so that a caller who knows it to be
+/// the usual one gets code with constants.
+struct Geometry {
+  unsigned line_bits, set_bits;
+  u32 ways;
+
+  static constexpr Geometry of(const CacheSettings& settings) {
+    return {static_cast<unsigned>(std::countr_zero(settings.line)),
+            static_cast<unsigned>(std::countr_zero(settings.size / settings.ways / settings.line)),
+            static_cast<u32>(settings.ways)};
+  }
+
+  [[nodiscard]] constexpr u32 line_size() const { return 1U << line_bits; }
+  [[nodiscard]] constexpr u32 sets() const { return 1U << set_bits; }
+  [[nodiscard]] constexpr u32 set(u32 line) const { return line & (sets() - 1); }
+  /// A slot is a set times the ways, plus a way.
+  [[nodiscard]] constexpr u32 first_slot(u32 line) const { return set(line) * ways; }
+  [[nodiscard]] constexpr u32 slots() const { return sets() * ways; }
+  /// The slot that `dcread` and `icread` mean by an address: the way lies just above the set.
+  [[nodiscard]] constexpr u32 slot_named(u32 address) const {
+    return first_slot(address >> line_bits) + (address >> line_bits >> set_bits) % ways;
+  }
+  [[nodiscard]] constexpr FilterShape filter_shape() const {
+    return {line_bits, (32 - line_bits) / 2};
+  }
+
+  bool operator==(const Geometry&) const = default;
+};
+
+/// Tags and victim pointers.
 class Tags {
  public:
   static constexpr u32 absent = ~0U;
@@ -27,29 +56,20 @@ class Tags {
   void invalidate_all();
 
   /// The slot that holds line number `line`, searching its set from `way` on.
-  [[nodiscard]] u32 find(u32 line, u32 way = 0) const {
-    const wchar_t* set = &tags_[first_slot(line)];
-    const wchar_t* found = std::wmemchr(set + way, static_cast<wchar_t>(line), ways_ - way);
-    return found == nullptr ? absent : static_cast<u32>(found - tags_.data());
-  }
+  [[nodiscard]] u32 find(u32 line, u32 way = 0) const;
 
   /// Moves the set's victim pointer on, and returns the slot that it pointed at.
-  u32 next_victim(u32 line, bool transient) {
-    u8& pointer = victims_[transient ? 1 : 0][line & set_mask_];
+  u32 next_victim(Geometry g, u32 line, bool transient) {
+    u16& pointer = victims_[2 * g.set(line) + (transient ? 1 : 0)];
     const Range range = ranges_[transient ? 1 : 0];
     const u32 way = pointer;
-    pointer = way == range.ceiling || way == ways_ - 1 ? range.floor : static_cast<u8>(way + 1);
-    return first_slot(line) + way;
+    const bool wraps = way == g.ways - 1 || (transient && way == range.ceiling);
+    pointer = static_cast<u16>(wraps ? range.floor : way + 1);
+    return g.first_slot(line) + way;
   }
 
   [[nodiscard]] u32 line(u32 slot) const { return static_cast<u32>(tags_[slot]); }
   void set_line(u32 slot, u32 line) { tags_[slot] = static_cast<wchar_t>(line); }
-  [[nodiscard]] u32 first_slot(u32 line) const { return (line & set_mask_) * ways_; }
-  [[nodiscard]] u32 slots() const { return (set_mask_ + 1) * ways_; }
-  /// The slot that `dcread` and `icread` mean by an address: the way lies just above the set.
-  [[nodiscard]] u32 slot_named(u32 line) const {
-    return first_slot(line) + line / (set_mask_ + 1) % ways_;
-  }
 
   // DVLIM or IVLIM; and the registers that hold four sets' victim pointers each.
   [[nodiscard]] u32 limits() const { return limits_; }
@@ -57,11 +77,7 @@ class Tags {
   [[nodiscard]] u32 victims(u32 index, bool transient) const;
   void set_victims(u32 index, bool transient, u32 value);
 
-  const unsigned line_bits;
-
- protected:
-  u32 ways_;
-  u32 set_mask_;
+  const Geometry geometry;
 
  private:
   struct Range {
@@ -71,8 +87,8 @@ class Tags {
   /// As wide characters, because the C library searches those with the host's widest vectors.
   static_assert(sizeof(wchar_t) == sizeof(u32));
   std::vector<wchar_t> tags_;
-  /// Normal, then transient.
-  std::array<std::vector<u8>, 2> victims_;
+  /// For each set normal, then transient.
+  std::vector<u16> victims_;
   std::array<Range, 2> ranges_{};
   u32 limits_ = 0;
 };
@@ -100,25 +116,52 @@ class DataCache : public Tags {
     u32 offset = 0, size = 0;
   };
 
+  struct Slot {
+    /// Null until the slot is first used.
+    u8* bytes = nullptr;
+    /// The line is in one filter at most: at this granule, plus one if it is the user's.
+    u32 filtered_as = 0;
+  };
+
   using Tags::Tags;
 
   void invalidate_all();
-  [[nodiscard]] u32 line_size() const { return 1U << line_bits; }
 
-  u8* bytes(u32 slot) {
-    u8*& bytes = bytes_[slot];
-    return bytes != nullptr ? bytes : bytes = allocate();
+  /// As `find`, but quick to say that a line is absent.
+  [[nodiscard]] u32 look_up(Geometry g, u32 line) const {
+    using Lanes = u16 __attribute__((vector_size(2 * digest_lanes), aligned(2), may_alias));
+    using Words = u64 __attribute__((vector_size(sizeof(Lanes))));
+    const auto* set = reinterpret_cast<const Lanes*>(&digests_[g.first_slot(line)]);
+    const auto digest = static_cast<u16>(line >> g.set_bits);
+    Words found{};
+#pragma GCC unroll 4
+    for (u32 way = 0; way < g.ways; way += digest_lanes) {
+      found |= reinterpret_cast<Words>(set[way / digest_lanes] == digest);
+    }
+    found |= __builtin_shufflevector(found, found, 2, 3, 0, 1);
+    return (found[0] | found[1]) == 0 ? absent : find(line);
+  }
+
+  Slot& operator[](u32 slot) { return slots_[slot]; }
+
+  void assign(Geometry g, u32 slot, u32 line) {
+    set_line(slot, line);
+    digests_[slot] = static_cast<u16>(line >> g.set_bits);
+    if (slots_[slot].bytes == nullptr) [[unlikely]] {
+      slots_[slot].bytes = allocate();
+    }
   }
 
   /// Cleans a line. There is a dirty bit for each doubleword, and a write-back moves the smallest
   /// aligned piece that covers them.
-  Dirty take_dirty(u8* bytes) const {
-    u8* const marks = bytes + line_size();
+  static Dirty take_dirty(Geometry g, u8* bytes) {
+    u8* const marks = bytes + g.line_size();
     u32 dirty = 0;
-    for (u32 offset = 0; offset < line_size(); offset += 32) {
+    for (u32 offset = 0; offset < g.line_size(); offset += 32) {
       std::array<u64, 4> four;
       std::memcpy(four.data(), marks + offset, sizeof four);
       if ((four[0] | four[1] | four[2] | four[3]) == 0) continue;
+#pragma GCC unroll 4
       for (u32 n = 0; n < 4; ++n) dirty |= u32{four[n] != 0} << (offset / 8 + n);
       std::memset(marks + offset, 0, sizeof four);
     }
@@ -129,17 +172,18 @@ class DataCache : public Tags {
     return {8 * first & ~(size - 1), size};
   }
 
-  /// The virtual address under which each slot was last put in a filter.
-  std::vector<u32> filtered_as;
-
  private:
+  static constexpr u32 digest_lanes = 16;
+
   struct alignas(64) Chunk {
     std::array<u8, 2048> bytes{};
   };
 
   u8* allocate();
 
-  std::vector<u8*> bytes_;
+  std::vector<Slot> slots_;
+  /// The low bits of each tag.
+  std::vector<u16> digests_;
   std::vector<std::unique_ptr<Chunk>> chunks_;
   std::size_t chunk_used_ = 0;
 };

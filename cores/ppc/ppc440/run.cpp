@@ -7,12 +7,14 @@ namespace lazuli::ppc440 {
 
 Cpu::Cpu(Factory::Shared& shared, MemoryPort& port, u32 pir)
     : shared_(shared),
+      translator_(shared.translator.get()),
       port_(port),
       pir_(pir),
       timed_(shared.layout.timed),
       pipeline_(shared.settings, shared.decoder),
       icache_(shared.settings.l1i),
-      dcache_(shared.settings.l1d) {}
+      dcache_(shared.settings.l1d),
+      fill_buffer_count_(static_cast<u32>(shared.settings.l1d.fill_buffers)) {}
 
 Cpu::~Cpu() {
   if (workspace_ != nullptr) workspace_->tenant = nullptr;
@@ -83,8 +85,8 @@ bool Cpu::ready(Cycle until) {
 void Cpu::run(Cycle until) {
   if (!running_ || now() >= until) return;
   move_in();
-  const bool translating = shared_.translator && trace_ == nullptr;
-  if (shared_.translator) follow_epoch();
+  const bool translating = translator_ != nullptr && trace_ == nullptr;
+  if (translator_ != nullptr) follow_epoch();
   yielding_ = false;
   retry_time_ = deadline_ = 0;
   for (Flow flow = Flow::block;;) {

@@ -84,7 +84,7 @@ u32 Cpu::fetch_code(u64 pc) {
 }
 
 void Cpu::follow_epoch() {
-  if (std::exchange(epoch_, shared_.translator->epoch()) == shared_.translator->epoch()) return;
+  if (std::exchange(epoch_, translator_->epoch()) == translator_->epoch()) return;
   forget_fetches();
   if (!timed_) forget_data();
 }
@@ -118,7 +118,7 @@ std::optional<jit::Stop> Cpu::run_translated(Cycle until) {
   if (debugging_ || (s_.ccr0 & ccr0::flsta) != 0 || now() + jit::deadline_margin >= deadline_) {
     return {};
   }
-  jit::Translator& translator = *shared_.translator;
+  jit::Translator& translator = *translator_;
   jit::Region* region = translator.find(*this, r->pc, mode());
   follow_epoch();
   if (region == nullptr) return {};

@@ -28,6 +28,7 @@ Workspace::Workspace(FilterShape shape)
 
 void Workspace::clear_data() {
   for (DataFilter& filter : data_filters_) filter.clear();
+  frames.clear();
   shared_granules.clear();
 }
 
@@ -38,6 +39,7 @@ void Workspace::clear_fetch() {
 
 void Workspace::clear_shared() {
   for (const u32 granule : shared_granules) drop_data(granule);
+  frames.clear();
   shared_granules.clear();
 }
 

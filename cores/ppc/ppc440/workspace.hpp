@@ -20,6 +20,49 @@ struct HotState {
   std::array<u8, 4096> history;
 };
 
+/// A mapped frame, as the data cache needs to know it.
+struct MappedFrame {
+  /// Null if it is not plain memory.
+  const u8* bytes;
+  /// What turns a virtual address into the real one.
+  Address to_real;
+  /// Word 2 of its TLB entry.
+  u32 attributes;
+};
+
+/// Saves cache misses the TLB and the search for their frame. Like a filter, it is only a shortcut.
+class FrameCache {
+ public:
+  [[nodiscard]] const MappedFrame* find(u32 address, bool user, bool write) const {
+    const Entry& entry = entries_[index(address)];
+    return entry.tags[write ? 1 : 0] == tag(address, user) ? &entry.frame : nullptr;
+  }
+  void fill(u32 address, bool user, bool readable, bool writable, const MappedFrame& frame) {
+    entries_[index(address)] = {
+        {readable ? tag(address, user) : 0, writable ? tag(address, user) : 0}, frame};
+  }
+  void clear() {
+    generation_ += 2;
+    if (generation_ < frame_size) return;
+    entries_ = {};
+    generation_ = 2;
+  }
+
+ private:
+  struct Entry {
+    std::array<u32, 2> tags;
+    MappedFrame frame;
+  };
+
+  static u32 index(u32 address) { return (address >> frame_bits ^ address >> 20) % 2048; }
+  [[nodiscard]] u32 tag(u32 address, bool user) const {
+    return (address & -frame_size) | generation_ | (user ? 1 : 0);
+  }
+
+  u32 generation_ = 2;
+  std::array<Entry, 2048> entries_{};
+};
+
 class Workspace {
  public:
   class Tenant {
@@ -42,7 +85,7 @@ class Workspace {
   DataFilter& data_filter(bool user) { return data_filters_[user ? 1 : 0]; }
 
   void drop_data(u32 granule) {
-    for (DataFilter& filter : data_filters_) filter.drop(granule);
+    for (DataFilter& filter : data_filters_) filter.drop_if_present(granule);
   }
   void drop_fetch(u32 pc, unsigned granule_bits) const {
     fetch_filter().page[FetchFilter::index(pc, granule_bits)] = 0;
@@ -53,6 +96,7 @@ class Workspace {
   void clear_shared();
 
   Tenant* tenant = nullptr;
+  FrameCache frames;
   /// Translated code has run since the fetch filter was last cleared.
   bool fetched = false;
   /// Those that have been filled from a shared frame.
