@@ -35,6 +35,15 @@ struct FilterShape {
   }
 };
 
+/// What turns a granule's address into its tags.
+struct FilterRights {
+  std::array<u32, 2> flips;
+
+  static constexpr FilterRights of(FilterShape shape, bool readable, bool writable) {
+    return {{readable ? 0 : shape.granule(), writable ? 0 : shape.granule()}};
+  }
+};
+
 class DataFilter {
  public:
   /// `entries` must be zeroed. Those never filled are never touched.
@@ -49,23 +58,17 @@ class DataFilter {
 
   /// `granule` is an address, and `host` its first byte. A caller that passes the filter's shape as
   /// a constant gets quicker code.
-  void fill(FilterShape shape, u32 granule, u8* host, bool readable, bool writable) {
+  FilterEntry& fill(FilterShape shape, u32 granule, u8* host, FilterRights rights) {
     const u32 index = shape.index(granule);
-    const u32 neighbour = granule ^ shape.granule();
-    entries_[index] = {{readable ? granule : neighbour, writable ? granule : neighbour}, host};
-    if (room_ != 0) list(index);
+    if (room_ != 0) [[unlikely]] {
+      list(index);
+    }
+    return entries_[index] = {{granule ^ rights.flips[0], granule ^ rights.flips[1]}, host};
   }
 
-  /// Also drops whatever else has the same entry.
-  void drop(FilterShape shape, u32 granule) {
-    const u32 neighbour = granule ^ shape.granule();
-    entries_[shape.index(granule)].tag = {neighbour, neighbour};
-  }
-
-  /// The same, without touching host memory for an entry that was never filled.
-  void drop_if_present(u32 granule) {
-    const auto& tag = entries_[shape_.index(granule)].tag;
-    if (tag[0] == granule || tag[1] == granule) drop(shape_, granule);
+  void drop(u32 granule) {
+    auto& tag = entries_[shape_.index(granule)].tag;
+    if (tag[0] == granule || tag[1] == granule) tag.fill(granule ^ shape_.granule());
   }
 
   void clear();

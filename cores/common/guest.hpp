@@ -73,7 +73,8 @@ struct StateLayout {
   FilterShape data_shape{};
   /// The slots that stay in host registers between translations, most used first.
   std::vector<ir::Slot> resident;
-  AccessFunction access = nullptr;
+  /// For reads, for writes, for prefetches, and for the core's own kinds.
+  std::array<AccessFunction, ir::access::first_own + 1> access{};
 };
 
 /// A mode is whatever state a translation takes for granted, such as the privilege level.

@@ -40,7 +40,7 @@ LowPointer Translator::check_code() {
   const u32 stall = runner_->guest.fetch_code(pc);
   auto& filter = *reinterpret_cast<FetchFilter*>(runner_->state + layout_.fetch_filter);
   filter.page[FetchFilter::index(pc, layout_.fetch_granule_bits)] = page->number;
-  if (stall == 0 || charge_miss(stall, 0)) return 0;
+  if (stall == 0 || charge_miss(host_.site, access_time(), stall, 0)) return 0;
   const LowPointer exit = stop_within(site_->position, {.interpret = true});
   runner_->pipeline->stall_fetch(stall);
   stop_.now = runner_->pipeline->now();
@@ -73,8 +73,7 @@ LowPointer Translator::step() {
       time >= last_safe_ || (memo_ && memo_->crowded())) {
     return stop_on_edge(exit);
   }
-  gather_counts();
-  start_slice(time);
+  next_slice();
   return 0;
 }
 

@@ -85,6 +85,11 @@ void Translator::gather_counts() {
   miss_sums_ = {};
 }
 
+void Translator::next_slice() {
+  gather_counts();
+  start_slice(now());
+}
+
 void Translator::report(StatisticsSink& sink) const {
   sink.counter("regions", regions_);
   sink.counter("translated_instructions", instructions_);

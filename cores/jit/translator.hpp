@@ -45,30 +45,44 @@ class Translator {
 
   Stop run(const Runner& runner, Region& region);
 
-  /// Within `serve` and `Guest::fetch_code`: when the instruction reaches the cache.
-  Cycle access_time() {
-    access_time_ = now() + static_cast<Cycle>(memo_->offset(node(), host_.site));
-    return access_time_;
+  /// Within an AccessFunction: when the instruction reaches the cache.
+  Cycle access_time(u32 site) { return now() + static_cast<Cycle>(memo_->offset(node(), site)); }
+  /// The same after `set_site`, and within `Guest::fetch_code`.
+  Cycle access_time() { return access_time(host_.site); }
+
+  /// Charges the delay of an access that was made at `time`. If that cannot be done here, the
+  /// interpreter must take over the instruction and the delay.
+  bool charge_miss(u32 site, Cycle time, u32 blocked, u32 latency) {
+    const Cycle delay = Cycle{blocked} + latency;
+    if (delay > max_miss || time + delay >= last_safe_) [[unlikely]] {
+      return false;
+    }
+    const TimingMemo::Miss& miss = memo_->miss(node(), site, blocked, latency);
+    using Lanes = u16 __attribute__((vector_size(sizeof miss.counts)));
+    *reinterpret_cast<Lanes*>(miss_sums_.data()) +=
+        *reinterpret_cast<const Lanes*>(miss.counts.data());
+    node_register() = miss.next;
+    set_budget(budget() - miss.cycles);
+    if (budget() < 0) [[unlikely]] {
+      next_slice();
+    }
+    return true;
   }
 
-  /// The body of an AccessFunction. `work` gives its result, and any delay in `outcome`. If the
-  /// interpreter has to take over after all, it finds that work done and the delay still there.
+  /// The body of an AccessFunction, which `work` does. It cannot throw through translated code.
   template <class Work>
-  u8* serve(MissedAccess access, Outcome& outcome, Work work) noexcept {
-    host_.site = access.site;
+  u8* serve(Work work) noexcept {
     try {
-      u8* const host = work();
-      if (host == nullptr || cache_.epoch() != epoch_) return nullptr;
-      if (outcome.delayed()) {
-        if (!charge_miss(outcome.blocked, outcome.latency)) return nullptr;
-        outcome.blocked = outcome.latency = 0;
-      }
-      return host;
+      return work();
     } catch (...) {
       failure_ = std::current_exception();
       return nullptr;
     }
   }
+  void set_site(u32 site) { host_.site = site; }
+
+  /// Whether the code that is running may have been outdated, and must stop.
+  [[nodiscard]] bool outdated() const { return cache_.epoch() != epoch_; }
 
   /// See CodeCache::epoch.
   [[nodiscard]] u64 epoch() const { return cache_.epoch(); }
@@ -102,24 +116,7 @@ class Translator {
   [[nodiscard]] u32& guest_pc() const { return *reinterpret_cast<u32*>(runner_->state + layout_.pc); }
   void start_slice(Cycle now);
   void gather_counts();
-
-  bool charge_miss(u32 blocked, u32 latency) {
-    const Cycle delay = Cycle{blocked} + latency;
-    if (delay > max_miss || access_time_ + delay >= last_safe_) [[unlikely]] {
-      return false;
-    }
-    const TimingMemo::Miss& miss = memo_->miss(node(), host_.site, blocked, latency);
-    using Lanes = u16 __attribute__((vector_size(sizeof miss.counts), may_alias));
-    *reinterpret_cast<Lanes*>(miss_sums_.data()) +=
-        *reinterpret_cast<const Lanes*>(miss.counts.data());
-    node_register() = miss.next;
-    set_budget(budget() - miss.cycles);
-    if (budget() < 0) [[unlikely]] {
-      gather_counts();
-      start_slice(now());
-    }
-    return true;
-  }
+  void next_slice();
 
   StateLayout layout_;
   u32 threshold_;
@@ -137,7 +134,6 @@ class Translator {
   u64 epoch_ = 0;
   /// The last cycle that translated code can start without calling.
   Cycle slice_end_ = 0;
-  Cycle access_time_ = 0;
   /// The deadline, less its margin.
   Cycle last_safe_ = 0;
   alignas(32) std::array<u16, count_lanes> miss_sums_{};

@@ -91,9 +91,7 @@ void Backend::emit_fixed_code(Callback callback, void* argument) {
     transfer(as, registers(), caller_saved, pinned, layout_.timed, true);
     as.mov(rdi, absolute(low(&registers().guest)));
     as.mov(rsi, rax);
-    as.mov(rdx, rcx);
-    as.mov(rax, reinterpret_cast<u64>(layout_.access));
-    as.call(rax);
+    as.call(rcx);
     transfer(as, registers(), caller_saved, pinned, layout_.timed, false);
     as.ret();
 

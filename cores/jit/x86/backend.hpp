@@ -56,7 +56,7 @@ class Backend {
   [[nodiscard]] LowPointer jumps() const { return jumps_; }
   /// The routine that saves what `map` uses, and calls back.
   [[nodiscard]] LowPointer thunk(const RegisterMap& map) const { return thunks(map).callback; }
-  /// The one that calls the AccessFunction with rax and rcx. It keeps no temporary register.
+  /// The one that calls the AccessFunction in rcx with rax and rdx. It keeps no temporary register.
   [[nodiscard]] LowPointer access_thunk(const RegisterMap& map) const { return thunks(map).access; }
   LowPointer constant(u64 first, u64 second);
 

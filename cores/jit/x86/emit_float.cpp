@@ -209,6 +209,9 @@ void Emitter::emit_need_single_rounding(const ir::Op& op) {
     as_.emit(subtracted ? inst::kIdVsubsd : inst::kIdVaddsd, scratch, scratch, addend);
     need_zero();
     as_.emit(subtracted ? inst::kIdVaddsd : inst::kIdVsubsd, scratch, sum, addend);
+    // A product that underflows would pass for zero.
+    as_.vucomisd(scratch, values_.constant(0, 0));
+    as_.je(give_up);
     as_.emit(inst::kIdVfmsub231sd, scratch, first, second);
     need_zero();
     as_.jmp(safe);

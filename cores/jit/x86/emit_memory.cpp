@@ -44,7 +44,9 @@ std::function<void()> Emitter::access_call(const ir::Op& op, const Gp& address, 
     const MissedAccess access{static_cast<u32>(sites_.size()), static_cast<u8>(op.imm), op.detail, 0};
     transfer(true);
     values_.move(host::eax, address);
-    as_.mov(host::rcx, std::bit_cast<u64>(access));
+    as_.mov(host::rdx, std::bit_cast<u64>(access));
+    const u8 kind = std::min<u8>(op.detail & ir::access::kind, ir::access::first_own);
+    as_.mov(host::rcx, reinterpret_cast<u64>(layout_.access[kind]));
     as_.call(asmjit::Imm(backend_.access_thunk(*here.map)));
     values_.move(address.r64(), host::rax);
     transfer(false);

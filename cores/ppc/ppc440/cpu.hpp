@@ -69,7 +69,7 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   std::optional<Lifted> lift(ir::Builder& builder, u64 pc, const u8* code, bool follows) override;
   u32 fetch_code(u64 pc) override;
   bool interpret(u32 word) override;
-  static AccessFunction access_function(const Settings& settings, bool timed);
+  static decltype(StateLayout::access) access_functions(const Settings& settings, bool timed);
 
   // For the supervisor instructions.
   [[nodiscard]] u32 msr() const { return s_.msr; }
@@ -111,6 +111,11 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   };
 
   enum class Use : u8 { load, store, touch };
+
+  /// A line that has been asked for, and what that does to the instruction.
+  struct Fill {
+    u32 slot, blocked, latency;
+  };
 
   struct FillBuffer {
     Cycle free = 0;
@@ -200,26 +205,25 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   void forget_data();
 
   /// What an AccessFunction does, in any case.
-  [[gnu::noinline]] u8* access(u32 address, u32 size, u8 detail);
+  u8* access(u32 address, u32 size, u8 detail);
 
   // data_cache.cpp. A `time` starts as that of the access, and grows as the access is held up.
-  template <bool usual>
-  static u8* serve_timed(Guest* guest, u64 address, MissedAccess access) noexcept;
-  u8* serve_miss(Geometry g, u32 address, MissedAccess access);
+  template <bool usual, Use use>
+  static u8* serve_miss(Guest* guest, u64 address, MissedAccess access) noexcept;
+  [[gnu::noinline]] static u8* serve_any(Guest* guest, u64 address, MissedAccess access) noexcept;
   MappedFrame mapped_frame(const TlbEntry& entry, u32 address);
   u8* locate_in_cache(const TlbEntry& entry, u32 address, bool write);
-  u8* locate_line(Geometry g, const MappedFrame& frame, u32 address, bool write, bool filter);
-  void filter_line(Geometry g, u32 attributes, u32 address, u32 slot);
-  void unfilter_line(Geometry g, u32 slot);
+  [[nodiscard]] bool allocates(const MappedFrame& frame, Use use) const;
+  u8* use_line(Geometry g, const MappedFrame& frame, u32 address, u32 slot);
   u32 replace_line(Geometry g, u32 attributes, u32 line, Cycle& time);
-  u32 fill_line(Geometry g, const MappedFrame& frame, u32 address, Use use);
+  Fill fill_line(Geometry g, const MappedFrame& frame, u32 address, Use use, Cycle asked);
+  u32 fill_line(const MappedFrame& frame, u32 address, Use use);
   void write_back(Geometry g, u32 slot, Cycle& time);
-  void drop_line(Geometry g, u32 slot);
+  void drop_line(u32 slot);
   [[gnu::noinline]] Cycle move_line_through_device(Address real, std::span<u8> data, bool write, Cycle time);
   FillBuffer* touched_buffer(u32 slot);
   void release_touch(FillBuffer& buffer);
   void operate_on_line(const TlbEntry& entry, u32 address, u8 operation);
-  void touch_line(Geometry g, const MappedFrame& frame, u32 address, bool filter);
   void block_until(Cycle time);
 
   // translated.cpp
@@ -257,6 +261,7 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   DataCache dcache_;
   std::array<FillBuffer, DataCacheSettings::max_fill_buffers> fill_buffers_{};
   const u32 fill_buffer_count_;
+  u32 next_buffer_ = 0;
   u32 touches_ = 0;
   /// The last line fetched with caching inhibited.
   u32 uncached_line_ = Tags::absent;

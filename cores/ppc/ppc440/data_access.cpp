@@ -122,8 +122,10 @@ u8* Cpu::locate_in_frame(const TlbEntry& entry, u32 address, u32 size, bool writ
       if (workspace_->shared_granules.size() > (1U << (32 - frame_bits))) workspace_->clear_shared();
       workspace_->shared_granules.push_back(address - offset);
     }
-    workspace_->data_filter(user()).fill(shared_.layout.data_shape, address - offset, frame->bytes,
-                                         entry.permits(page::readable, user()), writable);
+    const FilterShape shape = shared_.layout.data_shape;
+    workspace_->data_filter(user()).fill(
+        shape, address - offset, frame->bytes,
+        FilterRights::of(shape, entry.permits(page::readable, user()), writable));
   }
   return frame->bytes + offset;
 }
@@ -204,24 +206,23 @@ u8* Cpu::access(u32 address, u32 size, u8 detail) {
         splits_float(address, size, detail)) {
       return nullptr;
     }
-    u8* const host = locate(*entry, address, size, write);
-    return machine_check_pending_ ? nullptr : host;
+    return locate(*entry, address, size, write);
   }
 
   // Any pointer says that a block operation is done.
   u8* const done = device_code_.data();
   if (kind == ppc::block::touch) {
-    if (allowed && !entry->has(page::inhibited | page::guarded)) {
+    if (allowed && !entry->has(page::inhibited)) {
       operate_on_block(*entry, address, kind);
     }
-    return machine_check_pending_ ? nullptr : done;
+    return done;
   }
   if (!allowed || entry->has(page::inhibited | page::write_through) ||
       (s_.mmucr & mmucr::dulxe) != 0) {
     return nullptr;
   }
   operate_on_block(*entry, address, kind);
-  return machine_check_pending_ ? nullptr : done;
+  return done;
 }
 
 }  // namespace lazuli::ppc440

@@ -1,6 +1,6 @@
 // The data cache's behaviour and timing: fills, write-backs and block operations.
 //
-// A miss takes a fill buffer, and waits for one if all are busy. The line can be used as soon as it
+// A miss takes the next fill buffer in turn, and waits if that is still busy. The line can be used as soon as it
 // has been asked for; the wait for its data falls on the load that missed, or after a touch on the
 // first load that follows.
 #include <algorithm>
@@ -18,6 +18,8 @@ namespace lazuli::ppc440 {
 namespace {
 
 constexpr Geometry usual_geometry = Geometry::of({});
+/// Bytes of a frame that the host is asked to fetch ahead of a guest's stream.
+constexpr u32 host_prefetch_distance = 256;
 
 constexpr u32 line_of(Geometry g, const MappedFrame& frame, u32 address) {
   return narrow((frame.to_real + address) >> g.line_bits);
@@ -25,92 +27,106 @@ constexpr u32 line_of(Geometry g, const MappedFrame& frame, u32 address) {
 
 }  // namespace
 
-template <bool usual>
-[[LAZULI_MISS_PATH]] u8* Cpu::serve_timed(Guest* guest, u64 address, MissedAccess access) noexcept {
+u8* Cpu::serve_any(Guest* guest, u64 address, MissedAccess access) noexcept {
   Cpu& cpu = static_cast<Cpu&>(*guest);  // NOLINT(*-downcast)
-  return cpu.translator_->serve(access, cpu.outcome, [&] {
-    return cpu.serve_miss(usual ? usual_geometry : cpu.dcache_.geometry, narrow(address), access);
+  jit::Translator& translator = *cpu.translator_;
+  return translator.serve([&]() -> u8* {
+    translator.set_site(access.site);
+    u8* const host = cpu.access(narrow(address), access.size, access.detail);
+    if (host == nullptr || translator.outdated() || cpu.machine_check_pending_) return nullptr;
+    const Outcome outcome = cpu.outcome;
+    if (outcome.delayed() && !translator.charge_miss(access.site, translator.access_time(),
+                                                     outcome.blocked, outcome.latency)) {
+      return nullptr;
+    }
+    cpu.outcome = {};
+    return host;
   });
 }
 
-AccessFunction Cpu::access_function(const Settings& settings, bool timed) {
-  if (timed) {
-    return Geometry::of(settings.l1d) == usual_geometry ? serve_timed<true> : serve_timed<false>;
+/// The short way, for an aligned access that misses in a frame that has been used before.
+template <bool usual, Cpu::Use use>
+[[LAZULI_MISS_PATH]] u8* Cpu::serve_miss(Guest* guest, u64 wide_address, MissedAccess access) noexcept {
+  Cpu& cpu = static_cast<Cpu&>(*guest);  // NOLINT(*-downcast)
+  const Geometry g = usual ? usual_geometry : cpu.dcache_.geometry;
+  const u32 address = narrow(wide_address);
+  const MappedFrame* frame = cpu.workspace_->frames.find(address, cpu.user(), use == Use::store);
+  if (frame == nullptr || (address & (access.size - 1U)) != 0 || !cpu.allocates(*frame, use) ||
+      cpu.dcache_.may_hold(g, line_of(g, *frame, address))) [[unlikely]] {
+    return serve_any(guest, address, access);
   }
-  return [](Guest* guest, u64 address, MissedAccess access) noexcept {
-    Cpu& cpu = static_cast<Cpu&>(*guest);  // NOLINT(*-downcast)
-    return cpu.translator_->serve(access, cpu.outcome, [&] {
-      return cpu.access(narrow(address), access.size, access.detail);
-    });
-  };
+  jit::Translator& translator = *cpu.translator_;
+  return translator.serve([&]() -> u8* {
+    const Cycle time = translator.access_time(access.site);
+    const auto [slot, blocked, latency] = cpu.fill_line(g, *frame, address, use, time);
+    // A write-back that has a frame copied empties the frame cache, but leaves its entries intact.
+    u8* const host = use == Use::touch ? cpu.device_code_.data() : cpu.use_line(g, *frame, address, slot);
+    if (!translator.outdated() && !cpu.machine_check_pending_ &&
+        ((blocked | latency) == 0 || translator.charge_miss(access.site, time, blocked, latency))) [[likely]] {
+      return host;
+    }
+    cpu.outcome = {blocked, latency};
+    return nullptr;
+  });
 }
 
-/// Takes the short way for an aligned access to a frame that has been used before.
-u8* Cpu::serve_miss(Geometry g, u32 address, MissedAccess access) {
-  const u8 kind = access.detail & ir::access::kind;
-  const bool write = kind == ir::access::write;
-  const MappedFrame* frame = workspace_->frames.find(address, user(), write);
-  if (frame == nullptr || kind > ir::access::prefetch || (address & (access.size - 1U)) != 0) [[unlikely]] {
-    return this->access(address, access.size, access.detail);
+decltype(StateLayout::access) Cpu::access_functions(const Settings& settings, bool timed) {
+  if (!timed) return {serve_any, serve_any, serve_any, serve_any};
+  if (Geometry::of(settings.l1d) == usual_geometry) {
+    return {serve_miss<true, Use::load>, serve_miss<true, Use::store>, serve_miss<true, Use::touch>, serve_any};
   }
-  u8* host = device_code_.data();
-  if (kind != ir::access::prefetch) [[likely]] {
-    host = locate_line(g, *frame, address, write, true);
-  } else if ((frame->attributes & page::guarded) == 0) {
-    touch_line(g, *frame, address, true);
-  }
-  return machine_check_pending_ ? nullptr : host;
+  return {serve_miss<false, Use::load>, serve_miss<false, Use::store>, serve_miss<false, Use::touch>, serve_any};
 }
 
 MappedFrame Cpu::mapped_frame(const TlbEntry& entry, u32 address) {
   const Address real = entry.real(address);
   const Frame* frame = port_.frame(real);
-  const u8* bytes = frame != nullptr ? frame->bytes : nullptr;
-  const MappedFrame mapped{bytes, real - address, entry.words[2]};
-  if (bytes != nullptr && entry.extent >= frame_size - 1 && filterable(entry)) {
-    workspace_->frames.fill(address, user(), entry.permits(page::readable, user()),
-                            entry.permits(page::writable, user()) && !entry.has(page::write_through),
-                            mapped);
+  const bool readable = entry.permits(page::readable, user());
+  const bool writable = entry.permits(page::writable, user()) && !entry.has(page::write_through);
+  const MappedFrame mapped{frame != nullptr ? frame->bytes : nullptr, real - address, entry.words[2],
+                           FilterRights::of(shared_.layout.data_shape, readable, writable),
+                           filterable(entry) ? &workspace_->data_filter(user()) : nullptr};
+  if (frame != nullptr && entry.extent >= frame_size - 1 && filterable(entry)) {
+    workspace_->frames.fill(address, user(), readable, writable, mapped);
   }
   return mapped;
 }
 
+/// Whether a miss brings the line in.
+bool Cpu::allocates(const MappedFrame& frame, Use use) const {
+  if (use == Use::touch) return frame.bytes != nullptr && (frame.attributes & page::guarded) == 0;
+  if (use == Use::load || (s_.mmucr & (mmucr::swoa | mmucr::u2swoae)) == 0) return true;
+  return (s_.mmucr & mmucr::swoa) == 0 && (frame.attributes & page::u2) == 0;
+}
+
 u8* Cpu::locate_in_cache(const TlbEntry& entry, u32 address, bool write) {
   if (entry.has(write ? page::inhibited | page::write_through : page::inhibited)) return nullptr;
-  return locate_line(dcache_.geometry, mapped_frame(entry, address), address, write, filterable(entry));
-}
-
-u8* Cpu::locate_line(Geometry g, const MappedFrame& frame, u32 address, bool write, bool filter) {
-  u32 slot = dcache_.look_up(g, line_of(g, frame, address));
-  if (slot == Tags::absent) [[likely]] {
-    const u32 bypassing = mmucr::swoa | ((frame.attributes & page::u2) != 0 ? mmucr::u2swoae : 0);
-    if (write && (s_.mmucr & bypassing) != 0) return nullptr;
-    slot = fill_line(g, frame, address, write ? Use::store : Use::load);
-  } else {
-    if (filter) unfilter_line(g, slot);
-    if (FillBuffer* buffer = touched_buffer(slot)) {
-      const Cycle time = access_time();
-      if (!write && buffer->free > time) outcome.latency = static_cast<u32>(buffer->free - time);
-      release_touch(*buffer);
-    }
+  const Geometry g = dcache_.geometry;
+  const MappedFrame frame = mapped_frame(entry, address);
+  const Use use = write ? Use::store : Use::load;
+  u32 slot = dcache_.find(line_of(g, frame, address));
+  if (slot == Tags::absent) {
+    if (!allocates(frame, use)) return nullptr;
+    slot = fill_line(frame, address, use);
+  } else if (FillBuffer* buffer = touched_buffer(slot)) {
+    const Cycle time = access_time();
+    if (!write && buffer->free > time) outcome.latency = static_cast<u32>(buffer->free - time);
+    release_touch(*buffer);
   }
-  if (filter) filter_line(g, frame.attributes, address, slot);
-  return dcache_[slot].bytes + (address & (g.line_size() - 1));
+  dcache_[slot].unfilter();
+  return use_line(g, frame, address, slot);
 }
 
-void Cpu::filter_line(Geometry g, u32 attributes, u32 address, u32 slot) {
-  const u32 granule = address & -g.line_size();
-  const u32 rights = user() ? attributes >> 3 : attributes;
+/// Puts a line that is in no filter into one, and returns the host address within it.
+u8* Cpu::use_line(Geometry g, const MappedFrame& frame, u32 address, u32 slot) {
   DataCache::Slot& line = dcache_[slot];
-  line.filtered_as = granule | (user() ? 1 : 0);
-  workspace_->data_filter(user()).fill(
-      g.filter_shape(), granule, line.bytes, (rights & page::readable) != 0,
-      (rights & page::writable) != 0 && (attributes & page::write_through) == 0);
-}
-
-void Cpu::unfilter_line(Geometry g, u32 slot) {
-  const u32 granule = dcache_[slot].filtered_as;
-  workspace_->data_filter((granule & 1) != 0).drop(g.filter_shape(), granule & ~1U);
+  u8* const bytes = line.bytes;
+  const u32 granule = address & -g.line_size();
+  if (frame.filter != nullptr) [[likely]] {
+    line.entry = &frame.filter->fill(g.filter_shape(), granule, bytes, frame.rights);
+    line.empty_tag = granule ^ g.line_size();
+  }
+  return bytes + (address - granule);
 }
 
 Cpu::FillBuffer* Cpu::touched_buffer(u32 slot) {
@@ -146,8 +162,8 @@ Cycle Cpu::move_line_through_device(Address real, std::span<u8> data, bool write
 }
 
 /// Makes a line unreachable but for its tag.
-void Cpu::drop_line(Geometry g, u32 slot) {
-  unfilter_line(g, slot);
+void Cpu::drop_line(u32 slot) {
+  dcache_[slot].unfilter();
   if (FillBuffer* buffer = touched_buffer(slot)) release_touch(*buffer);
 }
 
@@ -156,65 +172,64 @@ u32 Cpu::replace_line(Geometry g, u32 attributes, u32 line, Cycle& time) {
   const bool transient = (attributes & page::u1) != 0 && (s_.mmucr & mmucr::u1te) != 0;
   const u32 slot = transient ? dcache_.next_victim(g, line, true) : dcache_.next_victim(g, line, false);
   if (dcache_.line(slot) != Tags::absent) [[likely]] {
-    drop_line(g, slot);
+    drop_line(slot);
     write_back(g, slot, time);
   }
   dcache_.assign(g, slot, line);
   return slot;
 }
 
-u32 Cpu::fill_line(Geometry g, const MappedFrame& frame, u32 address, Use use) {
+Cpu::Fill Cpu::fill_line(Geometry g, const MappedFrame& frame, u32 address, Use use, Cycle asked) {
   ++counted_.l1d_misses;
-  FillBuffer* buffer = fill_buffers_.data();
-  Cycle earliest = buffer->free;
-  for (u32 n = 1; n < fill_buffer_count_; ++n) {
-    const Cycle free = fill_buffers_[n].free;
-    buffer = free < earliest ? &fill_buffers_[n] : buffer;
-    earliest = std::min(earliest, free);
-  }
-  release_touch(*buffer);
+  FillBuffer& buffer = fill_buffers_[next_buffer_];
+  next_buffer_ = next_buffer_ + 1 == fill_buffer_count_ ? 0 : next_buffer_ + 1;
+  release_touch(buffer);
 
-  const Cycle asked = access_time();
-  Cycle time = std::max(asked, earliest);
+  Cycle time = std::max(asked, buffer.free);
   const u32 line = line_of(g, frame, address);
   const Address real = Address{line} << g.line_bits;
-  const u8* source = frame.bytes;
   // A write-back may have the frame copied, but cannot change this line of it.
+  const u8* const source = frame.bytes;
   const u32 slot = replace_line(g, frame.attributes, line, time);
 
   u8* const bytes = dcache_[slot].bytes;
+  Cycle there = 0;
   if (source != nullptr) [[likely]] {
+    __builtin_prefetch(source + (real + host_prefetch_distance) % frame_size);
     copy_bytes(bytes, source + real % frame_size, g.line_size());
-    buffer->free = port_.time_read(real, g.line_size(), ReadKind::data_line, time);
+    there = port_.time_read(real, g.line_size(), ReadKind::data_line, time);
   } else {
-    buffer->free = move_line_through_device(real, {bytes, g.line_size()}, false, time);
+    there = move_line_through_device(real, {bytes, g.line_size()}, false, time);
   }
-  outcome.blocked += static_cast<u32>(time - asked);
-  if (use == Use::load) outcome.latency = static_cast<u32>(buffer->free - time);
+  buffer.free = there;
   if (use == Use::touch) {
-    buffer->touched = slot;
+    buffer.touched = slot;
     ++touches_;
   }
-  return slot;
+  return {slot, narrow(time - asked), use == Use::load ? narrow(there - time) : 0};
 }
 
-void Cpu::touch_line(Geometry g, const MappedFrame& frame, u32 address, bool filter) {
-  const u32 slot = dcache_.look_up(g, line_of(g, frame, address));
-  if (slot == Tags::absent) {
-    if (frame.bytes != nullptr) fill_line(g, frame, address, Use::touch);
-  } else if (filter && touched_buffer(slot) == nullptr) {
-    unfilter_line(g, slot);
-    filter_line(g, frame.attributes, address, slot);
-  }
+u32 Cpu::fill_line(const MappedFrame& frame, u32 address, Use use) {
+  const Fill fill = fill_line(dcache_.geometry, frame, address, use, access_time());
+  outcome.blocked += fill.blocked;
+  outcome.latency = fill.latency;
+  return fill.slot;
 }
 
 void Cpu::operate_on_line(const TlbEntry& entry, u32 address, u8 operation) {
   const Geometry g = dcache_.geometry;
-  if (operation == ppc::block::touch) {
-    return touch_line(g, mapped_frame(entry, address), address, filterable(entry));
-  }
   const u32 line = narrow(entry.real(address) >> g.line_bits);
-  u32 slot = dcache_.look_up(g, line);
+  u32 slot = dcache_.find(line);
+  if (operation == ppc::block::touch) {
+    const MappedFrame frame = mapped_frame(entry, address);
+    if (slot == Tags::absent) {
+      if (allocates(frame, Use::touch)) fill_line(frame, address, Use::touch);
+    } else if (touched_buffer(slot) == nullptr) {
+      dcache_[slot].unfilter();
+      use_line(g, frame, address, slot);
+    }
+    return;
+  }
   if (operation != ppc::block::zero) {
     if (slot == Tags::absent) return;
     if (operation == ppc::block::invalidate) DataCache::take_dirty(g, dcache_[slot].bytes);
@@ -222,7 +237,7 @@ void Cpu::operate_on_line(const TlbEntry& entry, u32 address, u8 operation) {
     write_back(g, slot, time);
     block_until(time);
     if (operation == ppc::block::store) return;
-    drop_line(g, slot);
+    drop_line(slot);
     return dcache_.set_line(slot, Tags::absent);
   }
   if (slot == Tags::absent && g.line_size() == ppc::block::size) {
@@ -230,7 +245,7 @@ void Cpu::operate_on_line(const TlbEntry& entry, u32 address, u8 operation) {
     slot = replace_line(g, entry.words[2], line, time);
     block_until(time);
   } else if (slot == Tags::absent) {
-    slot = fill_line(g, mapped_frame(entry, address), address, Use::store);
+    slot = fill_line(mapped_frame(entry, address), address, Use::store);
   }
   u8* const block = dcache_[slot].bytes + (address & (g.line_size() - ppc::block::size));
   std::memset(block, 0, ppc::block::size);

@@ -34,7 +34,7 @@ StateLayout layout_for(const Settings& settings, Timing timing) {
     layout.data_shape = Geometry::of(settings.l1d).filter_shape();
     layout.fetch_granule_bits = Geometry::of(settings.l1i).line_bits;
   }
-  layout.access = Cpu::access_function(settings, layout.timed);
+  layout.access = Cpu::access_functions(settings, layout.timed);
   // The stack pointer, and the registers that compilers hand out first.
   for (const u32 n : {9, 10, 3, 1, 31, 8, 4, 30, 5, 7}) {
     layout.resident.push_back(ppc::Lifter::gpr_slot(n));

@@ -119,16 +119,22 @@ class DataCache : public Tags {
   struct Slot {
     /// Null until the slot is first used.
     u8* bytes = nullptr;
-    /// The line is in one filter at most: at this granule, plus one if it is the user's.
-    u32 filtered_as = 0;
+    /// The line is in one filter entry at most. The entry, and a tag that empties it. It may have
+    /// been used for another line since, or by another core, which loses nothing but time.
+    FilterEntry* entry = nullptr;
+    u32 empty_tag = 0;
+
+    void unfilter() const {
+      if (entry != nullptr) entry->tag = {empty_tag, empty_tag};
+    }
   };
 
   using Tags::Tags;
 
   void invalidate_all();
 
-  /// As `find`, but quick to say that a line is absent.
-  [[nodiscard]] u32 look_up(Geometry g, u32 line) const {
+  /// Quicker than `find`, and seldom true of a line that is absent.
+  [[nodiscard]] bool may_hold(Geometry g, u32 line) const {
     using Lanes = u16 __attribute__((vector_size(2 * digest_lanes), aligned(2), may_alias));
     using Words = u64 __attribute__((vector_size(sizeof(Lanes))));
     const auto* set = reinterpret_cast<const Lanes*>(&digests_[g.first_slot(line)]);
@@ -139,7 +145,8 @@ class DataCache : public Tags {
       found |= reinterpret_cast<Words>(set[way / digest_lanes] == digest);
     }
     found |= __builtin_shufflevector(found, found, 2, 3, 0, 1);
-    return (found[0] | found[1]) == 0 ? absent : find(line);
+    found |= __builtin_shufflevector(found, found, 1, 0, 3, 2);
+    return found[0] != 0;
   }
 
   Slot& operator[](u32 slot) { return slots_[slot]; }
@@ -155,15 +162,15 @@ class DataCache : public Tags {
   /// Cleans a line. There is a dirty bit for each doubleword, and a write-back moves the smallest
   /// aligned piece that covers them.
   static Dirty take_dirty(Geometry g, u8* bytes) {
+    using Marks = u64 __attribute__((may_alias));
     u8* const marks = bytes + g.line_size();
     u32 dirty = 0;
     for (u32 offset = 0; offset < g.line_size(); offset += 32) {
-      std::array<u64, 4> four;
-      std::memcpy(four.data(), marks + offset, sizeof four);
+      const auto* four = reinterpret_cast<const Marks*>(marks + offset);
       if ((four[0] | four[1] | four[2] | four[3]) == 0) continue;
 #pragma GCC unroll 4
       for (u32 n = 0; n < 4; ++n) dirty |= u32{four[n] != 0} << (offset / 8 + n);
-      std::memset(marks + offset, 0, sizeof four);
+      std::memset(marks + offset, 0, 32);
     }
     if (dirty == 0) return {};
     const auto first = static_cast<u32>(std::countr_zero(dirty));
@@ -179,7 +186,7 @@ class DataCache : public Tags {
     std::array<u8, 2048> bytes{};
   };
 
-  u8* allocate();
+  [[gnu::noinline]] u8* allocate();
 
   std::vector<Slot> slots_;
   /// The low bits of each tag.

@@ -28,6 +28,9 @@ struct MappedFrame {
   Address to_real;
   /// Word 2 of its TLB entry.
   u32 attributes;
+  FilterRights rights;
+  /// The filter that its lines go in, if any.
+  DataFilter* filter;
 };
 
 /// Saves cache misses the TLB and the search for their frame. Like a filter, it is only a shortcut.
@@ -49,18 +52,18 @@ class FrameCache {
   }
 
  private:
-  struct Entry {
+  struct alignas(64) Entry {
     std::array<u32, 2> tags;
     MappedFrame frame;
   };
 
-  static u32 index(u32 address) { return (address >> frame_bits ^ address >> 20) % 2048; }
+  static u32 index(u32 address) { return (address >> frame_bits ^ address >> 22) % 1024; }
   [[nodiscard]] u32 tag(u32 address, bool user) const {
     return (address & -frame_size) | generation_ | (user ? 1 : 0);
   }
 
   u32 generation_ = 2;
-  std::array<Entry, 2048> entries_{};
+  std::array<Entry, 1024> entries_{};
 };
 
 class Workspace {
@@ -85,7 +88,7 @@ class Workspace {
   DataFilter& data_filter(bool user) { return data_filters_[user ? 1 : 0]; }
 
   void drop_data(u32 granule) {
-    for (DataFilter& filter : data_filters_) filter.drop_if_present(granule);
+    for (DataFilter& filter : data_filters_) filter.drop(granule);
   }
   void drop_fetch(u32 pc, unsigned granule_bits) const {
     fetch_filter().page[FetchFilter::index(pc, granule_bits)] = 0;
