@@ -68,7 +68,7 @@ TEST_CASE("independent instructions issue as the three pipes and the FPU allow")
        {"divw r6,r3,r5; divw r7,r3,r5", 2 * 33},
        {".irp n,3,4,5,6,7; fmadd \\n,f1,f2,\\n; .endr", 5},
        {".irp n,3,4,5,6,7; fpmadd \\n,f1,f2,\\n; .endr", 5},
-       {".irp n,3,4,5,6,7; fpmadd \\n,f1,f2,\\n; lfpdx 10+\\n,0,r4; .endr", 5},
+       {R"(.irp n,3,4,5,6,7; fpmadd \n,f1,f2,\n; lfpdx 10+\n,0,r4; .endr)", 5},
        {"fdiv f3,f1,f2; fdiv f4,f1,f2", 2 * 29},
        {"fdivs f3,f1,f2; fdivs f4,f1,f2", 2 * 15}});
 }

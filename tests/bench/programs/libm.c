@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
       CHECK(fabsf(sine * sine + cosine * cosine - 1) < 1e-5F);
       CHECK(fabsf(logf(expf(x)) / x - 1) < 1e-5F);
       CHECK(fabsf(powf(root, 3) / (x * root) - 1) < 1e-5F);
-      CHECK(fabs(exp(log(x)) / x - 1) < 1e-12);
+      CHECK(fabs(exp(log((double)x)) / x - 1) < 1e-12);
       sum += sine * root + cosine / x;
     }
     total += sum;

@@ -9,6 +9,7 @@
 
 #include <string_view>
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the longest patterns take two lines.
 namespace lazuli::test::patterns {
 
 inline constexpr std::string_view integer[] = {
@@ -148,3 +149,4 @@ inline constexpr std::string_view supervisor[] = {
 };
 
 }  // namespace lazuli::test::patterns
+// NOLINTEND(bugprone-suspicious-missing-comma)
