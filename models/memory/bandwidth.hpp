@@ -20,8 +20,16 @@ constexpr Ticks transfer_ticks(u64 bytes, u64 rate, u64 cycles = 1) {
 /// How long it is from `now` to `time`; zero if that has passed.
 constexpr Cycle wait_until(Cycle time, Cycle now) { return std::max(time, now) - now; }
 
-/// Rounds a wait up to the clock of a unit that runs `ratio` times slower, a power of two.
-constexpr Cycle on_grid(Cycle wait, u64 ratio) { return (wait + ratio - 1) & ~(ratio - 1); }
+/// The clock of a unit that runs a power of two times slower than the cores.
+class ClockGrid {
+ public:
+  explicit ClockGrid(u64 ratio) : slack_(ratio - 1), mask_(~slack_) {}
+  [[nodiscard]] Cycle round_up(Cycle wait) const { return (wait + slack_) & mask_; }
+
+ private:
+  u64 slack_;
+  u64 mask_;
+};
 
 /// Serves one transfer at a time, in the order of asking.
 class Channel {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace lazuli {
 
@@ -10,6 +11,20 @@ CacheTags::CacheTags(u64 sets, u64 ways)
       ways_(static_cast<u32>(ways)),
       // Even a cache with no ways needs a tag for `touch` to return.
       tags_(std::max<u64>(ways, 1)) {}
+
+CacheTags::Touched CacheTags::touch_any(u32 line) {
+  make_room(line);
+  Tag* const first = row(line);
+  Tag moving = tag_of(line);
+  for (Tag& way : std::span(first, ways_)) {
+    std::swap(moving, way);
+    if ((moving & ~flags) == tag_of(line)) {
+      *first = moving;
+      return {first, true, false};
+    }
+  }
+  return {first, false, (moving & dirty) != 0};
+}
 
 void CacheTags::make_room(u32 line) {
   const auto is_wanted = [line](Tag tag) { return (tag & ~flags) == tag_of(line); };

@@ -11,34 +11,43 @@ PrefetchBuffer::PrefetchBuffer(const PrefetchBufferSettings& settings, SharedCac
       prefetch_depth_(static_cast<u32>(settings.prefetch_depth)),
       mode_(settings.prefetch_mode()),
       latency_(settings.latency),
-      clock_ratio_(settings.clock_ratio),
+      clock_(settings.clock_ratio),
       read_byte_(transfer_ticks(1, settings.read_bytes_per_cycle)),
       write_byte_(transfer_ticks(1, settings.write_bytes_per_cycle)),
-      lines_(settings.size / settings.line / settings.ways_in_use(), settings.ways_in_use()),
-      history_(1, settings.history) {}
+      sets_(settings.size / settings.line / settings.ways_in_use(), Set(settings.ways_in_use())),
+      set_mask_(static_cast<u32>(sets_.size() - 1)),
+      history_(settings.history) {
+  recent_.fill(&sets_[0].insert(no_line));
+}
 
-Cycle PrefetchBuffer::read_uncached(Address address, u32 size, Cycle now) {
+// Each way through is flattened into a function of its own, which keeps its values in registers.
+
+[[gnu::flatten]] Cycle PrefetchBuffer::read_uncached(Address address, u32 size, Cycle now) {
   ++counts_.uncached_reads;
   return pass_on(address, size, now);
 }
 
 [[gnu::flatten]] Cycle PrefetchBuffer::look_up(Address address, u32 size, Cycle now) {
   const u32 line = line_of(address);
-  Held* const held = lines_.find(line);
+  Held* const held = set_of(line).find(line);
   if (held == nullptr) return miss(address, size, now);
-  const Cycle done = hit(*held, size, now);
-  if (std::exchange(held->unused, false)) prefetch_after(line, now);
+  recent_[hash(line)] = held;
+  if (held->line != line) return first_read(*held, line, size, now);
+  return hit(*held, size, now);
+}
+
+[[gnu::flatten, gnu::noinline]] Cycle PrefetchBuffer::first_read(Held& held, u32 line, u32 size,
+                                                                 Cycle now) {
+  const Cycle done = hit(held, size, now);
+  held.line = line;
+  prefetch(line + prefetch_depth_, now);
   return done;
 }
 
-[[gnu::flatten, gnu::noinline]] Cycle PrefetchBuffer::miss(Address address, u32 size, Cycle now) {
+Cycle PrefetchBuffer::miss(Address address, u32 size, Cycle now) {
   ++counts_.misses;
   const u32 line = line_of(address);
-  if (!starts_stream(line)) return pass_on(address, size, now);
-  now += on_grid(claim_read(now, size), clock_ratio_);
-  const Cycle arrival = fetch(line, false, now);
-  prefetch_after(line, now);
-  return arrival + latency_;
+  return starts_stream(line) ? start_stream(line, size, now) : pass_on(address, size, now);
 }
 
 bool PrefetchBuffer::starts_stream(u32 line) {
@@ -53,29 +62,37 @@ bool PrefetchBuffer::starts_stream(u32 line) {
   return true;
 }
 
+[[gnu::noinline]] Cycle PrefetchBuffer::start_stream(u32 line, u32 size, Cycle now) {
+  now += clock_.round_up(claim_read(now, size));
+  Held& held = fetch(line, now);
+  held.line = line;
+  const Cycle done = held.arrival + latency_;
+  for (u32 ahead = 1; ahead <= prefetch_depth_; ++ahead) prefetch(line + ahead, now);
+  return done;
+}
+
 Cycle PrefetchBuffer::pass_on(Address address, u32 size, Cycle now) {
-  now += on_grid(claim_read(now, size), clock_ratio_);
+  now += clock_.round_up(claim_read(now, size));
   return now + next_.read(core_, address, size, false, now) + latency_;
 }
 
-Cycle PrefetchBuffer::fetch(u32 line, bool unused, Cycle now) {
-  const Cycle arrival =
-      now + next_.read(core_, Address{line} << line_bits_, 1U << line_bits_, true, now);
-  lines_.insert(line) = {arrival, unused};
-  return arrival;
+PrefetchBuffer::Held& PrefetchBuffer::fetch(u32 line, Cycle now) {
+  Held& held = set_of(line).insert(line);
+  held.line = line | unread;
+  recent_[hash(line)] = &held;
+  held.arrival = now + next_.read(core_, Address{line} << line_bits_, 1U << line_bits_, true, now);
+  return held;
 }
 
-void PrefetchBuffer::prefetch_after(u32 line, Cycle now) {
-  for (u32 ahead = line + 1; ahead <= line + prefetch_depth_; ++ahead) {
-    if (lines_.find(ahead) != nullptr) continue;
-    ++counts_.prefetches;
-    fetch(ahead, true, now);
-  }
+void PrefetchBuffer::prefetch(u32 line, Cycle now) {
+  if (set_of(line).find(line) != nullptr) return;
+  ++counts_.prefetches;
+  fetch(line, now);
 }
 
 void PrefetchBuffer::set_mode(PrefetchMode mode) {
   mode_ = mode;
-  lines_.clear();
+  for (Set& set : sets_) set.clear();
   history_.clear();
 }
 

@@ -18,12 +18,17 @@ class PrefetchBuffer {
   };
 
   PrefetchBuffer(const PrefetchBufferSettings& settings, SharedCache& next, u32 core);
+  PrefetchBuffer(const PrefetchBuffer&) = delete;
+  PrefetchBuffer& operator=(const PrefetchBuffer&) = delete;
 
   /// Each returns the time at which it is done. The bytes must lie in one line.
   Cycle read(Address address, u32 size, Cycle now) {
-    const Held* const held = lines_.guess(line_of(address));
-    // Most reads of a stream end here, having called nothing.
-    if (held != nullptr && !held->unused) return hit(*held, size, now);
+    const u32 line = line_of(address);
+    Held& held = *recent_[hash(line)];
+    // Most reads of a stream end here, having searched nothing and called nothing.
+    if (held.line == line) [[likely]]
+      return hit(held, size, now);
+    if (held.line == (line | unread)) return first_read(held, line, size, now);
     return look_up(address, size, now);
   }
 
@@ -31,15 +36,18 @@ class PrefetchBuffer {
 
   Cycle write(Address address, u32 size, Cycle now) {
     ++counts_.writes;
-    now += on_grid(write_channel_.claim(now, size * write_byte_), clock_ratio_);
-    return now + next_.write(core_, address, size, now);
+    now += clock_.round_up(write_channel_.claim(now, size * write_byte_));
+    return next_.write(core_, address, size, now);
   }
 
   /// Drops the line that somebody else has written to.
   void snoop(Address address) {
-    if (const Held* held = lines_.find(line_of(address))) {
+    const u32 line = line_of(address);
+    Set& set = set_of(line);
+    if (Held* held = set.find(line)) [[unlikely]] {
       ++counts_.snoop_hits;
-      lines_.erase(*held);
+      held->line = no_line;
+      set.erase(*held);
     }
   }
 
@@ -53,10 +61,16 @@ class PrefetchBuffer {
  private:
   struct Held {
     Cycle arrival = 0;
-    /// Prefetched and not read yet. The first read moves its stream on.
-    bool unused = false;
+    /// The line's number, with `unread` until the first read, which moves its stream on.
+    u32 line = no_line;
   };
   struct Missed {};
+  using Set = LineBuffer<Held, 16>;
+
+  static constexpr u32 unread = 1U << 31;
+  static constexpr unsigned hash_bits = 6;
+  static u32 hash(u32 line) { return (line * 0x9E37'79B1U) >> (32 - hash_bits); }
+  Set& set_of(u32 line) { return sets_[line & set_mask_]; }
 
   [[nodiscard]] u32 line_of(Address address) const {
     return static_cast<u32>(address >> line_bits_);
@@ -67,15 +81,17 @@ class PrefetchBuffer {
   Cycle hit(const Held& held, u32 size, Cycle now) {
     ++counts_.hits;
     const Cycle ready = std::max(now, held.arrival);
-    return now + latency_ + on_grid(ready - now + claim_read(ready, size), clock_ratio_);
+    return now + latency_ + clock_.round_up(ready - now + claim_read(ready, size));
   }
 
   Cycle look_up(Address address, u32 size, Cycle now);
+  Cycle first_read(Held& held, u32 line, u32 size, Cycle now);
   Cycle miss(Address address, u32 size, Cycle now);
   bool starts_stream(u32 line);
+  Cycle start_stream(u32 line, u32 size, Cycle now);
   Cycle pass_on(Address address, u32 size, Cycle now);
-  Cycle fetch(u32 line, bool unused, Cycle now);
-  void prefetch_after(u32 line, Cycle now);
+  Held& fetch(u32 line, Cycle now);
+  void prefetch(u32 line, Cycle now);
 
   SharedCache& next_;
   u32 core_;
@@ -83,14 +99,17 @@ class PrefetchBuffer {
   u32 prefetch_depth_;
   PrefetchMode mode_;
   Cycle latency_;
-  u64 clock_ratio_;
+  ClockGrid clock_;
   Ticks read_byte_;
   Ticks write_byte_;
   Channel read_channel_;
   Channel write_channel_;
   Counts counts_;
-  LineBuffer<Held> lines_;
-  LineBuffer<Missed> history_;
+  std::vector<Set> sets_;
+  u32 set_mask_;
+  LineBuffer<Missed, 8> history_;
+  /// Where the last line with each hash was seen. It only saves searches.
+  std::array<Held*, 1U << hash_bits> recent_;
 };
 
 }  // namespace lazuli

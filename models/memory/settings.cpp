@@ -1,6 +1,7 @@
 #include "models/memory/settings.hpp"
 
 #include "cores/support/error.hpp"
+#include "models/memory/line_buffer.hpp"
 
 namespace lazuli {
 namespace {
@@ -31,7 +32,7 @@ NumberKey width_key(std::string_view name, std::string_view doc) {
 }
 
 NumberKey depth_key(std::string_view name, u64 least, std::string_view doc) {
-  return {name, Quantity::count, least, 64, false, Origin::assumed, doc};
+  return {name, Quantity::count, least, most_buffered_lines, false, Origin::assumed, doc};
 }
 
 }  // namespace
@@ -40,7 +41,7 @@ void PrefetchBufferSettings::keys(KeyVisitor& visitor) {
   visitor.number({"size", Quantity::bytes, 128, kib * kib, true, Origin::published,
                   "Capacity of each core's prefetch buffer"},
                  size);
-  visitor.number({"ways", Quantity::count, 1, 64, true, Origin::assumed,
+  visitor.number({"ways", Quantity::count, 1, most_buffered_lines, true, Origin::assumed,
                   "Lines in a set, replaced in turn; at most as many as `size` holds"},
                  ways);
   visitor.number(line_key(), line);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "models/memory/cache_tags.hpp"
 #include "models/memory/dram.hpp"
 #include "models/memory/line_buffer.hpp"
@@ -26,7 +28,7 @@ class SharedCache {
   /// Returns the cycles until the data is back. `stream` asks for prefetching.
   Cycle read(u32 core, Address address, u32 size, bool stream, Cycle now);
 
-  /// Returns the cycles until the write buffer takes the data, which must lie in one line.
+  /// Returns the time at which the write buffer takes the data, which must lie in one line.
   Cycle write(u32 core, Address address, u32 size, Cycle now);
 
   /// Leaves so many ways to the cache, and empties them.
@@ -54,20 +56,32 @@ class SharedCache {
 
   /// Each core has its own, because within a quantum their times cannot be compared.
   struct Buffers {
+    explicit Buffers(const SharedCacheSettings& settings)
+        : arrivals(settings.read_buffers), writes(settings.write_buffers) {}
+
+    void gather(Gathered& line, u32 size) {
+      line.missing -= std::min(line.missing, size);
+      if (line.missing == 0) writes.erase(line);
+    }
+
     /// When each line last asked of main memory comes.
-    LineBuffer<Cycle> arrivals;
-    LineBuffer<Gathered> writes;
+    LineBuffer<Cycle, 16> arrivals;
+    LineBuffer<Gathered, 4> writes;
     Cycle last_arrival = 0;
   };
 
   Cycle read_line(u32 core, u32 line, bool stream, Cycle now);
+  Cycle read_lines(u32 core, u32 first, u32 size, bool stream, Cycle now);
+  Cycle write_new_line(u32 core, u32 line, u32 size, Cycle now);
   Cycle claim_bank(u32 core, u32 line, Cycle now);
   Cycle open_page(u32 line);
   Cycle fill(u32 core, u32 line, bool write_back, Cycle now);
+  void start_prefetching(u32 core, u32 line, Cycle now);
   void prefetch(u32 core, u32 line, Cycle now);
 
   Dram& dram_;
   u64 sets_;
+  u32 line_size_;
   u32 line_bits_;
   u32 page_bits_;
   u32 bank_mask_;
@@ -76,7 +90,7 @@ class SharedCache {
   bool prefetching_ = true;
   Cycle latency_;
   Cycle page_miss_latency_;
-  u64 clock_ratio_;
+  ClockGrid clock_;
   CacheTags tags_;
   std::vector<Bank> banks_;
   std::array<Buffers, 2> buffers_;
@@ -86,30 +100,25 @@ class SharedCache {
 // What follows is the hottest host code of a streaming guest, so its callers must see it.
 
 inline Cycle SharedCache::read(u32 core, Address address, u32 size, bool stream, Cycle now) {
-  auto line = static_cast<u32>(address >> line_bits_);
-  const auto last = static_cast<u32>((address + size - 1) >> line_bits_);
-  Cycle delay = 0;
-  do {
-    delay = std::max(delay, read_line(core, line, stream, now));
-  } while (line++ != last);
-  return latency_ + delay;
+  const auto line = static_cast<u32>(address >> line_bits_);
+  if (size > line_size_) [[unlikely]]
+    return latency_ + read_lines(core, line, size, stream, now);
+  return latency_ + read_line(core, line, stream, now);
 }
 
 inline Cycle SharedCache::read_line(u32 core, u32 line, bool stream, Cycle now) {
   Cycle wait = claim_bank(core, line, now);
   if (line >= first_scratchpad_line_) {
     ++counts_.scratchpad_accesses;
-    return on_grid(wait, clock_ratio_) + open_page(line);
+    return clock_.round_up(wait) + open_page(line);
   }
 
   const auto [tag, hit, write_back] = tags_.touch(line);
   if (!hit) {
     ++counts_.misses;
     wait += fill(core, line, write_back, now + wait);
-    for (u32 ahead = 1; stream && ahead <= prefetch_depth_; ++ahead) {
-      prefetch(core, line + ahead, now);
-    }
-    return on_grid(wait, clock_ratio_) + dram_.latency();
+    if (stream) start_prefetching(core, line, now);
+    return clock_.round_up(wait) + dram_.latency();
   }
 
   ++counts_.hits;
@@ -119,39 +128,20 @@ inline Cycle SharedCache::read_line(u32 core, u32 line, bool stream, Cycle now) 
       wait = std::max(wait, wait_until(*arrival, now));
     }
   }
-  if ((tag & CacheTags::prefetched) == 0) return on_grid(wait, clock_ratio_) + open_page(line);
+  if ((*tag & CacheTags::prefetched) == 0) return clock_.round_up(wait) + open_page(line);
   // A line fresh from main memory is passed on from its read buffer, whatever page is open.
-  tag &= ~CacheTags::prefetched;
+  *tag &= ~CacheTags::prefetched;
   if (stream) prefetch(core, line + prefetch_depth_, now);
-  return on_grid(wait, clock_ratio_);
+  return clock_.round_up(wait);
 }
 
 inline Cycle SharedCache::write(u32 core, Address address, u32 size, Cycle now) {
   const auto line = static_cast<u32>(address >> line_bits_);
-  LineBuffer<Gathered>& writes = buffers_[core].writes;
-  Cycle wait = 0;
-  Gathered* gathered = writes.find(line);
-  if (gathered == nullptr) {
-    ++counts_.lines_written;
-    gathered = &writes.insert(line);
-    wait = on_grid(wait_until(gathered->drained, now), clock_ratio_);
-    now += wait;
-    Cycle drain = claim_bank(core, line, now);
-    if (gathered->absent && gathered->missing != 0) drain = std::max(drain, dram_.read(core, now));
-    bool absent = false;
-    if (line >= first_scratchpad_line_) {
-      ++counts_.scratchpad_accesses;
-    } else {
-      const auto [tag, hit, write_back] = tags_.touch(line);
-      tag |= CacheTags::dirty;
-      absent = !hit;
-      if (write_back || tags_.ways() == 0) drain = std::max(drain, dram_.write(core, now));
-    }
-    *gathered = {now + drain, 1U << line_bits_, absent};
-  }
-  gathered->missing -= std::min(gathered->missing, size);
-  if (gathered->missing == 0) writes.erase(*gathered);
-  return wait;
+  Buffers& buffers = buffers_[core];
+  Gathered* const gathered = buffers.writes.find(line);
+  if (gathered == nullptr) return write_new_line(core, line, size, now);
+  buffers.gather(*gathered, size);
+  return now;
 }
 
 inline Cycle SharedCache::claim_bank(u32 core, u32 line, Cycle now) {
@@ -170,7 +160,6 @@ inline Cycle SharedCache::open_page(u32 line) {
 // Returns the wait for a read buffer and for the bus.
 inline Cycle SharedCache::fill(u32 core, u32 line, bool write_back, Cycle now) {
   Buffers& buffers = buffers_[core];
-  if (const Cycle* earlier = buffers.arrivals.find(line)) buffers.arrivals.erase(*earlier);
   Cycle& arrival = buffers.arrivals.insert(line);
   Cycle start = std::max(now, arrival);
   start += dram_.read(core, start);
@@ -180,11 +169,11 @@ inline Cycle SharedCache::fill(u32 core, u32 line, bool write_back, Cycle now) {
 }
 
 inline void SharedCache::prefetch(u32 core, u32 line, Cycle now) {
-  if (!prefetching_ || tags_.ways() == 0 || buffers_[core].arrivals.victim(line) > now) return;
+  if (!prefetching_ || tags_.ways() == 0 || buffers_[core].arrivals.victim() > now) return;
   const auto [tag, hit, write_back] = tags_.touch(line);
   if (hit) return;
   ++counts_.prefetches;
-  tag |= CacheTags::prefetched;
+  *tag |= CacheTags::prefetched;
   fill(core, line, write_back, now);
 }
 

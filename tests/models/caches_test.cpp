@@ -18,7 +18,7 @@ TEST_CASE("folded tags behave as a full least-recently-used cache") {
   CHECK(rc::check([](u32 seed) {
     std::mt19937 random(seed);
     const u32 sets = 1U << random() % 8;
-    const u32 ways = random() % 9;
+    const u32 ways = random() % 2 == 0 ? 8 : random() % 17;
     const u32 stride = 1U << random() % 5;
     CacheTags tags(sets, ways);
     using Line = std::pair<u32, bool>;  // Its number, and whether it is dirty.
@@ -36,7 +36,7 @@ TEST_CASE("folded tags behave as a full least-recently-used cache") {
       if (set.size() > ways) set.pop_back();
 
       const CacheTags::Touched touched = tags.touch(line);
-      if (write) touched.tag |= CacheTags::dirty;
+      if (write) *touched.tag |= CacheTags::dirty;
       RC_ASSERT(touched.hit == hit);
       RC_ASSERT(touched.evicted_dirty == evicted_dirty);
     }
@@ -49,26 +49,24 @@ TEST_CASE("the tags of a large cache take room only for the lines in use") {
   CHECK(tags.host_bytes() <= 4096);
 }
 
-TEST_CASE("a line buffer replaces the ways of a set in turn") {
+TEMPLATE_TEST_CASE_SIG("a line buffer replaces its lines in turn", "", ((unsigned usual), usual), 4,
+                       8, 16) {
   CHECK(rc::check([](u32 seed) {
     std::mt19937 random(seed);
-    const u32 sets = 1U << random() % 5;
-    const u32 ways = 1 + random() % 20;
-    LineBuffer<u32> buffer(sets, ways);
-    // Each set's last `ways` insertions, the oldest first. An erased one leaves a hole.
-    std::map<u32, std::list<std::optional<u32>>> reference;
+    const u32 size = 1 + random() % most_buffered_lines;
+    LineBuffer<u32, usual> buffer(size);
+    // The last `size` insertions, the oldest first. An erased one leaves a hole.
+    std::list<std::optional<u32>> reference;
 
-    for (int step = 0; step < 5000; ++step) {
-      const u32 line = random() % (3 * sets * ways);
-      auto& set = reference[line % sets];
-      const auto expected = std::ranges::find(set, std::optional(line));
+    for (int step = 0; step < 2000; ++step) {
+      const u32 line = random() % (3 * size);
+      const auto expected = std::ranges::find(reference, std::optional(line));
       const u32* const found = buffer.find(line);
-      RC_ASSERT((found != nullptr) == (expected != set.end()));
-      RC_ASSERT(buffer.guess(line) == nullptr || buffer.guess(line) == found);
+      RC_ASSERT((found != nullptr) == (expected != reference.end()));
       if (found == nullptr) {
         buffer.insert(line) = line;
-        set.emplace_back(line);
-        if (set.size() > ways) set.pop_front();
+        reference.emplace_back(line);
+        if (reference.size() > size) reference.pop_front();
         continue;
       }
       RC_ASSERT(*found == line);
