@@ -14,7 +14,8 @@ __attribute__((noinline)) double first_part(int* keys) {
   unsigned state = 1;
   for (int i = 0; i < count; ++i) keys[i] = (int)((state = state * 69069 + 1) >> 20);
   qsort(keys, count, sizeof *keys, compare);
-  return keys[count / 2];
+  const int median = keys[count / 2];
+  return median;
 }
 
 __attribute__((noinline)) double second_part(const int* keys) {
