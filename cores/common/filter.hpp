@@ -10,75 +10,99 @@
 
 namespace lazuli {
 
-/// Maps one granule (an L1 line, or a frame in functional mode) of virtual memory to host memory.
-struct FilterEntry {
-  /// The granule's address if it may be read, and likewise written. Otherwise an address that
-  /// belongs to another entry, so that one subtraction checks both the tag and the access's end.
+/// An entry of a filter by L1 lines, which is direct-mapped. Each array is for reading, then writing.
+struct LineEntry {
+  /// The line's address; or an address that belongs to another entry, so that one subtraction checks
+  /// both the tag and the access's end.
   std::array<u32, 2> tag;
   u8* host;
 };
 
-/// How an address picks its entry. Translated code computes the same, with rotates, so a filter
-/// that folds may have at most half of the granule number as its index.
+/// An entry of a filter by frames, which has one for every frame and so needs no tags.
+struct FrameEntry {
+  /// The frame's virtual address less its host address, or zero. Taking it from an address borrows
+  /// unless it is zero, so one subtraction both checks and translates.
+  std::array<u64, 2> distance;
+};
+
+static_assert(sizeof(LineEntry) == sizeof(FrameEntry));
+
+/// How an address picks its entry. Translated code computes the same.
 struct FilterShape {
   unsigned granule_bits;
   unsigned index_bits;
 
-  /// A filter with too few entries for every granule folds the upper address bits in, so that
-  /// arrays a power of two apart do not evict each other.
-  [[nodiscard]] constexpr bool folds() const { return granule_bits + index_bits < 32; }
+  static constexpr FilterShape by_frames() { return {frame_bits, 32 - frame_bits}; }
+  /// The upper address bits are folded in, so that arrays a power of two apart do not evict each
+  /// other. Translated code does that with rotates, which allow an index of half the bits.
+  static constexpr FilterShape by_lines(unsigned line_bits) {
+    return {line_bits, (32 - line_bits) / 2};
+  }
+
+  [[nodiscard]] constexpr bool is_by_frames() const { return granule_bits + index_bits == 32; }
   [[nodiscard]] constexpr u32 granule() const { return 1U << granule_bits; }
   [[nodiscard]] constexpr u32 entries() const { return 1U << index_bits; }
   [[nodiscard]] constexpr u32 index(u32 address) const {
     const u32 number = address >> granule_bits;
     return (number ^ number >> index_bits) & (entries() - 1);
   }
+  /// By frames, translated code makes the two lowest address bits the index's highest. Words that
+  /// are not aligned then find entries that are never filled.
+  [[nodiscard]] constexpr u32 bytes() const {
+    return entries() * u32{sizeof(LineEntry)} * (is_by_frames() ? 4 : 1);
+  }
 };
 
-/// What turns a granule's address into its tags.
-struct FilterRights {
+/// What turns a line's address into its tags.
+struct LineRights {
   std::array<u32, 2> flips;
 
-  static constexpr FilterRights of(FilterShape shape, bool readable, bool writable) {
+  static constexpr LineRights of(FilterShape shape, bool readable, bool writable) {
     return {{readable ? 0 : shape.granule(), writable ? 0 : shape.granule()}};
   }
 };
 
+/// Maps granules of virtual memory to host memory: L1 lines, or frames in functional mode.
 class DataFilter {
  public:
-  /// `entries` must be zeroed. Those never filled are never touched.
-  DataFilter(FilterShape shape, FilterEntry* entries);
+  /// `entries` must be `shape.bytes()` of zeros. Those never filled are never written.
+  DataFilter(FilterShape shape, u8* entries);
 
   /// Null if the access needs the slow path.
   [[nodiscard]] u8* find(u32 address, u32 size, bool write) const {
-    const FilterEntry& entry = entries_[shape_.index(address)];
+    const u32 last = shape_.granule() - size;
+    if (shape_.is_by_frames()) {
+      const u64 distance = frames()[address / frame_size].distance[write ? 1 : 0];
+      if (distance == 0 || address % frame_size > last) return nullptr;
+      return reinterpret_cast<u8*>(address - distance);  // NOLINT(performance-no-int-to-ptr)
+    }
+    const LineEntry& entry = lines()[shape_.index(address)];
     const u32 offset = address - entry.tag[write ? 1 : 0];
-    return offset <= shape_.granule() - size ? entry.host + offset : nullptr;
+    return offset <= last ? entry.host + offset : nullptr;
   }
 
-  /// `granule` is an address, and `host` its first byte. A caller that passes the filter's shape as
-  /// a constant gets quicker code.
-  FilterEntry& fill(FilterShape shape, u32 granule, u8* host, FilterRights rights) {
-    const u32 index = shape.index(granule);
+  /// `line` is an address, and `host` its first byte. A caller that passes the filter's shape as a
+  /// constant gets quicker code.
+  LineEntry& fill_line(FilterShape shape, u32 line, u8* host, LineRights rights) {
+    const u32 index = shape.index(line);
     if (room_ != 0) [[unlikely]] {
       list(index);
     }
-    return entries_[index] = {{granule ^ rights.flips[0], granule ^ rights.flips[1]}, host};
+    return lines()[index] = {{line ^ rights.flips[0], line ^ rights.flips[1]}, host};
   }
+  void fill_frame(u32 frame, const u8* host, bool readable, bool writable);
 
-  void drop(u32 granule) {
-    auto& tag = entries_[shape_.index(granule)].tag;
-    if (tag[0] == granule || tag[1] == granule) tag.fill(granule ^ shape_.granule());
-  }
-
+  void drop(u32 granule);
   void clear();
 
  private:
+  [[nodiscard]] LineEntry* lines() const { return reinterpret_cast<LineEntry*>(entries_); }
+  [[nodiscard]] FrameEntry* frames() const { return reinterpret_cast<FrameEntry*>(entries_); }
   [[gnu::noinline]] void list(u32 index);
   void reset(u32 index);
 
   FilterShape shape_;
-  FilterEntry* entries_;
+  u8* entries_;
   /// The entries filled, as long as undoing each is quicker than wiping the table.
   std::vector<u32> filled_;
   u32 room_ = 0;

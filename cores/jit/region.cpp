@@ -58,6 +58,10 @@ class Former {
         }
         found_[pc] = {frame, lifted->length};
         if (const auto& branch = lifted->branch) {
+          if (branch->condition == 0 && branch->target == pc + lifted->length) {
+            pc += lifted->length;
+            continue;
+          }
           if (branch->target && !branch->call) {
             labels_.insert(*branch->target);
             if (granule(*branch->target) != granule(pc)) checked_.insert(*branch->target);

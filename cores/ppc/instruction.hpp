@@ -50,6 +50,12 @@ struct Fields {
     return (aa() ? 0 : pc) + (offset & ~3U);
   }
 
+  // Of a branch.
+  [[nodiscard]] constexpr bool is_indirect() const { return bits(0, 5) == 19; }
+  [[nodiscard]] constexpr bool is_conditional() const {
+    return bits(0, 5) != 18 && (tests_cr() || counts());
+  }
+
   // The BO field of a conditional branch.
   [[nodiscard]] constexpr bool tests_cr() const { return !bit(6); }
   [[nodiscard]] constexpr bool wants_cr_set() const { return bit(7); }

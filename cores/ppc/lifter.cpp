@@ -18,6 +18,10 @@ constexpr ir::Slot fpr_slot(u32 n, Type type) {
   return {u32{offsetof(Registers, fpr)} + 16 * n, type, true};
 }
 
+std::optional<u32> constant_of(ir::Word value) {
+  return value.is_constant() ? std::optional{value.constant()} : std::nullopt;
+}
+
 }  // namespace
 
 ir::Slot Lifter::gpr_slot(u32 n) {
@@ -28,6 +32,7 @@ std::optional<Lifted> Lifter::lift(ir::Builder& builder, const Instruction& inst
                                    u32 pc, u32 mode_bits, bool follows) {
   builder_ = &builder;
   pc_ = pc;
+  fields_ = {word};
   mode_ = mode_bits;
   branch_.reset();
   if (!follows) forget();
@@ -48,6 +53,8 @@ std::optional<Lifted> Lifter::lift(ir::Builder& builder, const Instruction& inst
 
 void Lifter::forget() {
   comparisons_ = {};
+  constants_ = {};
+  link_.reset();
   claimed_ = 0;
   status_first_ = status_end_ = 0;
 }
@@ -67,9 +74,12 @@ ir::Id Lifter::put(ir::Slot slot, ir::Id value) {
       {.code = Code::put, .type = slot.type, .detail = slot.hot, .a = value, .imm = slot.offset});
 }
 
-ir::Word Lifter::gpr(u32 n) { return get<Word>(gpr_slot(n)); }
+ir::Word Lifter::gpr(u32 n) {
+  const auto& known = constants_[n];
+  return known ? Word{*known} : get<Word>(gpr_slot(n));
+}
 ir::Word Lifter::cr_field(u32 n) { return get<Word>(cr_slot(n)); }
-ir::Word Lifter::lr() { return get<Word>(lr_slot); }
+ir::Word Lifter::lr() { return link_ ? Word{*link_} : get<Word>(lr_slot); }
 ir::Word Lifter::ctr() { return get<Word>(ctr_slot); }
 ir::Word Lifter::ca() { return get<Word>(ca_slot); }
 ir::Word Lifter::reserved() { return get<Word>(reserved_slot); }
@@ -78,6 +88,7 @@ ir::Pair Lifter::pair(u32 n) { return get<Pair>(fpr_slot(n, Type::pair)); }
 
 void Lifter::set_gpr(u32 n, Word value) {
   put(gpr_slot(n), id(value));
+  constants_[n] = constant_of(value);
   for (auto& comparison : comparisons_) {
     if (comparison && (comparison->a == n || comparison->b == n)) comparison.reset();
   }
@@ -88,7 +99,11 @@ void Lifter::set_cr_field(u32 n, Word value) {
   comparisons_[n].reset();
 }
 
-void Lifter::set_lr(Word value) { put(lr_slot, id(value)); }
+void Lifter::set_lr(Word value) {
+  put(lr_slot, id(value));
+  link_ = constant_of(value);
+}
+
 void Lifter::set_ctr(Word value) { put(ctr_slot, id(value)); }
 void Lifter::set_ca(Word value) { put(ca_slot, id(value)); }
 void Lifter::set_reserved(Word value) { put(reserved_slot, id(value)); }
@@ -129,13 +144,14 @@ ir::Word Lifter::cr_bit_is(u32 n, bool set) {
 }
 
 void Lifter::branch(Word condition, Word target) {
+  // The shape of a branch follows from its encoding alone, whatever is known of the registers.
   Branch branch;
-  if (target.is_constant()) {
+  if (!fields_.is_indirect()) {
     branch.target = target.constant();
   } else {
     put({offsetof(Registers, pc), Type::word}, id(target));
   }
-  if (!condition.is(1)) branch.condition = id(condition);
+  if (fields_.is_conditional()) branch.condition = id(condition);
   branch_ = branch;
   status_first_ = status_end_ = 0;
 }

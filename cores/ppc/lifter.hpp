@@ -118,12 +118,15 @@ class Lifter {
 
   ir::Builder* builder_ = nullptr;
   u32 pc_ = 0;
+  Fields fields_{};
   u32 mode_ = 0;
   bool interpreted_ = false;
   std::optional<Branch> branch_;
 
   // What is known from the instructions before, as long as each follows the last.
   std::array<std::optional<Comparison>, 8> comparisons_;
+  std::array<std::optional<u32>, 32> constants_;
+  std::optional<u32> link_;
   u8 claimed_ = 0;
   /// The operations that wrote the last PendingStatus.
   ir::Id status_first_ = 0, status_end_ = 0;

@@ -12,7 +12,7 @@ using ir::Type;
 namespace inst = host::Inst;
 
 constexpr unsigned entry_bits = 4;
-static_assert(sizeof(FilterEntry) == 1U << entry_bits);
+static_assert(sizeof(LineEntry) == 1U << entry_bits);
 
 bool big_endian(const ir::Op& op) { return (op.detail & ir::access::reversed) == 0; }
 
@@ -58,23 +58,67 @@ std::function<void()> Emitter::access_call(const ir::Op& op, const Gp& address, 
 
 Gp Emitter::emit_lookup(const ir::Op& op) {
   const FilterShape shape = layout_.data_shape;
+  const auto known = static_cast<u32>(code_.ops[op.a].imm);
+  const bool fixed = values_.is_constant(op.a) && known % op.imm == 0;
   const Gp address = values_.consume(op.a);
   const Gp index = values_.temporary();
-  as_.rorx(index, address, shape.granule_bits - entry_bits);
-  if (shape.folds()) {
-    const Gp upper = values_.temporary();
-    as_.rorx(upper, address, shape.granule_bits + shape.index_bits - entry_bits);
-    as_.xor_(index, upper);
-    values_.release(upper);
+  Mem entry = state_at(data_filter_ + (fixed ? shape.index(known) << entry_bits : 0));
+  if (!fixed) {
+    entry.setIndex(index.r64());
+    as_.rorx(index, address, shape.granule_bits - entry_bits);
   }
-  as_.and_(index, (shape.entries() - 1) << entry_bits);
-  const auto field = [&](std::size_t offset) {
-    Mem member = state_at(data_filter_ + offset);
-    member.setIndex(index.r64());
-    return member;
-  };
+  if (shape.is_by_frames()) {
+    emit_frame_lookup(op, address, index, entry);
+  } else {
+    emit_line_lookup(op, address, index, entry);
+  }
+  values_.release(index);
+  return address.r64();
+}
 
-  const Mem tag = field(offsetof(FilterEntry, tag) + (op.code == Code::store ? sizeof(u32) : 0));
+void Emitter::emit_frame_lookup(const ir::Op& op, const Gp& address, const Gp& index, const Mem& entry) {
+  const auto size = static_cast<u32>(op.imm);
+  const u32 frames = (layout_.data_shape.entries() - 1) << entry_bits;
+  const Mem distance = entry.cloneAdjusted(op.code == Code::store ? sizeof(u64) : 0);
+  const Label found = as_.newLabel();
+  const Label miss = later([=, this, call_core = access_call(op, address, found)] {
+    if (entry.hasIndex() && size > 1 && (op.detail & ir::access::aligned) == 0) {
+      const Label refused = as_.newLabel();
+      as_.lea(index, host::ptr(address.r64(), static_cast<i32>(size - 1)));
+      as_.xor_(index, address);
+      as_.cmp(index, frame_size);
+      as_.jae(refused);
+      as_.rorx(index, address, frame_bits - entry_bits);
+      as_.and_(index, frames);
+      as_.sub(address.r64(), distance);
+      as_.jc(found);
+      as_.bind(refused);
+    }
+    call_core();
+  });
+  const u32 misaligned = size <= 4 ? (size - 1) << (32 - frame_bits + entry_bits) : 0;
+  if (entry.hasIndex()) as_.and_(index, frames | misaligned);
+  if (entry.hasIndex() && size > 4) {
+    as_.test(address.r8(), size - 1);
+    as_.jnz(miss);
+  }
+  as_.sub(address.r64(), distance);
+  as_.jnc(miss);
+  as_.bind(found);
+}
+
+void Emitter::emit_line_lookup(const ir::Op& op, const Gp& address, const Gp& index, const Mem& entry) {
+  const FilterShape shape = layout_.data_shape;
+  if (entry.hasIndex()) {
+  const Gp upper = values_.temporary();
+  as_.rorx(upper, address, shape.granule_bits + shape.index_bits - entry_bits);
+  as_.xor_(index, upper);
+  values_.release(upper);
+  as_.and_(index, (shape.entries() - 1) << entry_bits);
+}
+
+  const Mem tag =
+      entry.cloneAdjusted(offsetof(LineEntry, tag) + (op.code == Code::store ? sizeof(u32) : 0));
   const Label found = as_.newLabel();
   const Label miss = later([=, this, call_core = access_call(op, address, found)] {
     as_.add(address, tag);
@@ -89,10 +133,8 @@ Gp Emitter::emit_lookup(const ir::Op& op) {
     as_.cmp(address, last);
     as_.ja(miss);
   }
-  if (op.code != Code::touch) as_.add(address.r64(), field(offsetof(FilterEntry, host)));
+  if (op.code != Code::touch) as_.add(address.r64(), entry.cloneAdjusted(offsetof(LineEntry, host)));
   as_.bind(found);
-  values_.release(index);
-  return address.r64();
 }
 
 Mem Emitter::byte_swap() { return values_.constant(0x0001'0203'0405'0607, 0x0809'0A0B'0C0D'0E0F); }

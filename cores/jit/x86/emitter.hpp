@@ -58,6 +58,8 @@ class Emitter {
   void emit_memory(const ir::Op& op);
   /// The host address of the access, in a temporary register.
   Gp emit_lookup(const ir::Op& op);
+  void emit_frame_lookup(const ir::Op& op, const Gp& address, const Gp& index, const Mem& entry);
+  void emit_line_lookup(const ir::Op& op, const Gp& address, const Gp& index, const Mem& entry);
   void emit_load(const ir::Op& op);
   void emit_store(const ir::Op& op);
   void emit_code_check(const ir::Op& op);

@@ -13,7 +13,10 @@ void branch_conditional(M& m, Fields f, WordOf<M> destination) {
     m.set_ctr(m.ctr() - 1);
     condition = f.wants_zero_count() ? equal(m.ctr(), 0) : differ(m.ctr(), 0);
   }
-  if (f.tests_cr()) condition = condition & m.cr_bit_is(f.bi(), f.wants_cr_set());
+  if (f.tests_cr()) {
+    const auto holds = m.cr_bit_is(f.bi(), f.wants_cr_set());
+    condition = f.counts() ? condition & holds : holds;
+  }
   m.branch(condition, destination);
   if (f.lk()) m.set_lr(m.pc() + 4);
 }

@@ -46,7 +46,10 @@ Instruction memory_row(std::string_view name, Encoding encoding, Operand data, W
   return {name, encoding, operands, work, traits, [](auto& m, Fields f) {
             const auto address = indexed ? indexed_address(m, f) : base(m, f) + f.si();
             Access{}(m, f.rt(), address);
-            if (update && !m.faulted()) m.set_gpr(f.ra(), address);
+            if (!update || m.faulted()) return;
+            // Adding again, where that gives the same, saves translated code a register.
+            const bool again = !indexed && f.ra() != f.rt();
+            m.set_gpr(f.ra(), again ? base(m, f) + f.si() : address);
           }};
 }
 

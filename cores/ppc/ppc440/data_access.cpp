@@ -122,10 +122,8 @@ u8* Cpu::locate_in_frame(const TlbEntry& entry, u32 address, u32 size, bool writ
       if (workspace_->shared_granules.size() > (1U << (32 - frame_bits))) workspace_->clear_shared();
       workspace_->shared_granules.push_back(address - offset);
     }
-    const FilterShape shape = shared_.layout.data_shape;
-    workspace_->data_filter(user()).fill(
-        shape, address - offset, frame->bytes,
-        FilterRights::of(shape, entry.permits(page::readable, user()), writable));
+    workspace_->data_filter(user()).fill_frame(address - offset, frame->bytes,
+ entry.permits(page::readable, user()), writable);
   }
   return frame->bytes + offset;
 }

@@ -84,7 +84,7 @@ MappedFrame Cpu::mapped_frame(const TlbEntry& entry, u32 address) {
   const bool readable = entry.permits(page::readable, user());
   const bool writable = entry.permits(page::writable, user()) && !entry.has(page::write_through);
   const MappedFrame mapped{frame != nullptr ? frame->bytes : nullptr, real - address, entry.words[2],
-                           FilterRights::of(shared_.layout.data_shape, readable, writable),
+                           LineRights::of(shared_.layout.data_shape, readable, writable),
                            filterable(entry) ? &workspace_->data_filter(user()) : nullptr};
   if (frame != nullptr && entry.extent >= frame_size - 1 && filterable(entry)) {
     workspace_->frames.fill(address, user(), readable, writable, mapped);
@@ -123,7 +123,7 @@ u8* Cpu::use_line(Geometry g, const MappedFrame& frame, u32 address, u32 slot) {
   u8* const bytes = line.bytes;
   const u32 granule = address & -g.line_size();
   if (frame.filter != nullptr) [[likely]] {
-    line.entry = &frame.filter->fill(g.filter_shape(), granule, bytes, frame.rights);
+    line.entry = &frame.filter->fill_line(FilterShape::by_lines(g.line_bits), granule, bytes, frame.rights);
     line.empty_tag = granule ^ g.line_size();
   }
   return bytes + (address - granule);

@@ -29,9 +29,9 @@ StateLayout layout_for(const Settings& settings, Timing timing) {
   StateLayout layout{.timed = timing == Timing::cycle,
                      .pc = offsetof(ppc::Registers, pc),
                      .fetch_filter = Workspace::fetch_filter_offset,
-                     .data_shape = {frame_bits, 32 - frame_bits}};
+                     .data_shape = FilterShape::by_frames()};
   if (layout.timed) {
-    layout.data_shape = Geometry::of(settings.l1d).filter_shape();
+    layout.data_shape = FilterShape::by_lines(Geometry::of(settings.l1d).line_bits);
     layout.fetch_granule_bits = Geometry::of(settings.l1i).line_bits;
   }
   layout.access = Cpu::access_functions(settings, layout.timed);

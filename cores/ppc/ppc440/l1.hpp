@@ -39,9 +39,6 @@ struct Geometry {
   [[nodiscard]] constexpr u32 slot_named(u32 address) const {
     return first_slot(address >> line_bits) + (address >> line_bits >> set_bits) % ways;
   }
-  [[nodiscard]] constexpr FilterShape filter_shape() const {
-    return {line_bits, (32 - line_bits) / 2};
-  }
 
   bool operator==(const Geometry&) const = default;
 };
@@ -121,7 +118,7 @@ class DataCache : public Tags {
     u8* bytes = nullptr;
     /// The line is in one filter entry at most. The entry, and a tag that empties it. It may have
     /// been used for another line since, or by another core, which loses nothing but time.
-    FilterEntry* entry = nullptr;
+    LineEntry* entry = nullptr;
     u32 empty_tag = 0;
 
     void unfilter() const {

@@ -86,9 +86,8 @@ void count_events(Counts& counts, Work work) {
 }  // namespace
 
 Prediction prediction_of(ppc::Fields branch) {
-  const u32 opcode = branch.bits(0, 5);
-  const bool direct = opcode != 19;
-  if (opcode == 18 || (!branch.tests_cr() && !branch.counts())) {
+  const bool direct = !branch.is_indirect();
+  if (!branch.is_conditional()) {
     return direct ? Prediction::target_cache : Prediction::none;
   }
   return direct && !branch.tests_cr() && !branch.wants_zero_count() ? Prediction::loop
@@ -194,7 +193,7 @@ void Scoreboard::redirect(const ppc::Decoded& branch, const Issue& issue, const 
   // A taken branch ends its fetch group, and costs a cycle unless the target cache had it.
   const bool cached = prediction <= Prediction::loop && !outcome.surprise;
   fetch_ = 2 * ((fetch_ + 1) / 2 + (cached ? 0 : 1));
-  if (ppc::Fields{branch.word}.bits(0, 5) != 19) return;
+  if (!ppc::Fields{branch.word}.is_indirect()) return;
   const i64 target_known = cycle_of(ready_[branch.reads.items[0]]);
   if (target_known > cycle_of(issue.dispatch)) fetch_ = std::max(fetch_, 2 * resolved);
 }

@@ -165,7 +165,7 @@ Cpu::Flow Cpu::retire(const ppc::Decoded& instruction, const Scoreboard::Issue& 
 
   if (instruction.work >= ppc::Work::system) return Flow::boundary;
   if (!taken) return instruction.instruction->lift != nullptr ? Flow::straight : Flow::block;
-  return next_pc <= address || fields.bits(0, 5) == 19 ? Flow::boundary : Flow::block;
+  return next_pc <= address || fields.is_indirect() ? Flow::boundary : Flow::block;
 }
 
 Events Cpu::events() const {

@@ -27,7 +27,7 @@ Guess Cpu::guess(ppc::Fields branch, u32 address, bool was_taken) {
   const Prediction prediction = prediction_of(branch);
   const u32 index = address / 4;
   if (prediction == Prediction::history) {
-    const bool backward = branch.bits(0, 5) == 16 && branch.bit(16);
+    const bool backward = !branch.is_indirect() && branch.bit(16);
     const bool agrees = was_taken == (backward != branch.reverses_prediction());
     constexpr u32 entries = std::tuple_size_v<decltype(HotState::history)>;
     return {Guess::Kind::counter, !agrees, u32{offsetof(HotState, history)} + index % entries,
@@ -72,7 +72,8 @@ std::optional<Lifted> Cpu::lift(ir::Builder& builder, u64 pc, const u8* code, bo
   if (!lifted) return {};
   lifted->worst_cycles = pipeline_.worst_cycles(decoded);
   if (auto& branch = lifted->branch) {
-    branch->call = ppc::Fields{decoded.word}.lk();
+    // Position-independent code links to the next instruction just to learn where it is.
+    branch->call = ppc::Fields{decoded.word}.lk() && branch->target != pc + 4;
     branch->taken = guess({decoded.word}, narrow(pc), true);
     branch->not_taken = guess({decoded.word}, narrow(pc), false);
   }

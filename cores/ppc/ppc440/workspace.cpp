@@ -12,12 +12,11 @@ constexpr u64 max_reserved = u64{4} << 30;
 static_assert(sizeof(HotState) <= Workspace::fetch_filter_offset);
 
 std::size_t workspace_size(FilterShape shape) {
-  return Workspace::data_filter_offset(shape, true) + shape.entries() * sizeof(FilterEntry);
+  return Workspace::data_filter_offset(shape, true) + shape.bytes();
 }
 
 DataFilter filter_in(const Mapping& memory, FilterShape shape, bool user) {
-  return {shape, reinterpret_cast<FilterEntry*>(memory.data() +
-                                                Workspace::data_filter_offset(shape, user))};
+  return {shape, memory.data() + Workspace::data_filter_offset(shape, user)};
 }
 
 }  // namespace

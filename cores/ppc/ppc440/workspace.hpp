@@ -28,7 +28,7 @@ struct MappedFrame {
   Address to_real;
   /// Word 2 of its TLB entry.
   u32 attributes;
-  FilterRights rights;
+  LineRights rights;
   /// The filter that its lines go in, if any.
   DataFilter* filter;
 };
@@ -78,7 +78,7 @@ class Workspace {
   static constexpr u32 fetch_filter_offset = 2 * frame_size;
   static constexpr u32 data_filter_offset(FilterShape shape, bool user) {
     return fetch_filter_offset + u32{sizeof(FetchFilter)} +
-           (user ? shape.entries() * u32{sizeof(FilterEntry)} : 0);
+           (user ? shape.bytes() : 0);
   }
 
   explicit Workspace(FilterShape shape);
