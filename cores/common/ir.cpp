@@ -69,7 +69,9 @@ Word extend(Word a, unsigned bits) {
 }
 
 Word divide(Word a, Word b, bool is_signed) {
-  const u32 folded = b.constant() == 0 ? 0 : lazuli::divide(a.constant(), b.constant(), is_signed);
+  // Only constants that cannot trap the host are folded. The rest never reach the division.
+  const bool safe = b.constant() != 0 && !(is_signed && a.is(0x8000'0000) && b.is(~0U));
+  const u32 folded = safe ? lazuli::divide(a.constant(), b.constant(), is_signed) : 0;
   return Word::binary(Code::divide, a, b, folded, is_signed ? 1 : 0);
 }
 
