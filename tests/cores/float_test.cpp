@@ -278,6 +278,14 @@ TEST_CASE("scalar instructions and loads keep the secondary half") {
     fsmtp f1,f1; logf f1)") == Words{0x1122'3344, 0x5566'7788});
 }
 
+TEST_CASE("a guest's rounding mode does not leak into the host") {
+  CHECK(log_of(R"(
+    setf f1,0x3FF<<52; setf f2,(0x3FF-60)<<52; mtfsfi 7,2; li r2,9000; mtctr r2
+    1: fadd f1,f1,f2; bdnz 1b; logf f1)") == Words{0x3FF0'0000, 9000});
+  const volatile double tiny = 0x1p-60;
+  CHECK(1 + tiny == 1);
+}
+
 TEST_CASE("the later forms of mffs in the C library act as plain mffs") {
   // mffsl and mffscrni with a rounding mode of 1.
   CHECK(log_of(R"(
