@@ -114,7 +114,8 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
 
   /// A line that has been asked for, and what that does to the instruction.
   struct Fill {
-    u32 slot, blocked, latency;
+    u8* host;
+    u32 blocked, latency;
   };
 
   struct FillBuffer {
@@ -217,9 +218,11 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   u8* use_line(Geometry g, const MappedFrame& frame, u32 address, u32 slot);
   u32 replace_line(Geometry g, u32 attributes, u32 line, Cycle& time);
   Fill fill_line(Geometry g, const MappedFrame& frame, u32 address, Use use, Cycle asked);
-  u32 fill_line(const MappedFrame& frame, u32 address, Use use);
-  void write_back(Geometry g, u32 slot, Cycle& time);
+  u8* fill_line(const MappedFrame& frame, u32 address, Use use);
+  template <bool usual>
+  [[gnu::noinline]] Cycle write_back(u32 slot, Cycle time);
   void drop_line(u32 slot);
+  void enter_census(bool present);
   [[gnu::noinline]] Cycle move_line_through_device(Address real, std::span<u8> data, bool write, Cycle time);
   FillBuffer* touched_buffer(u32 slot);
   void release_touch(FillBuffer& buffer);

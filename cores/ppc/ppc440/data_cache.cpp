@@ -7,19 +7,12 @@
 
 #include "cores/ppc/ppc440/cpu.hpp"
 
-// Only translated code calls an AccessFunction, so it may use what the translator does.
-#ifdef __x86_64__
-#define LAZULI_MISS_PATH gnu::flatten, gnu::target("avx2,bmi,bmi2,lzcnt")
-#else
-#define LAZULI_MISS_PATH gnu::flatten
-#endif
-
 namespace lazuli::ppc440 {
 namespace {
 
 constexpr Geometry usual_geometry = Geometry::of({});
-/// Bytes of a frame that the host is asked to fetch ahead of a guest's stream.
-constexpr u32 host_prefetch_distance = 256;
+/// How far the host is asked to fetch ahead of a guest's stream. Frames often lie in order.
+constexpr u32 host_prefetch_distance = 512;
 
 constexpr u32 line_of(Geometry g, const MappedFrame& frame, u32 address) {
   return narrow((frame.to_real + address) >> g.line_bits);
@@ -46,21 +39,22 @@ u8* Cpu::serve_any(Guest* guest, u64 address, MissedAccess access) noexcept {
 
 /// The short way, for an aligned access that misses in a frame that has been used before.
 template <bool usual, Cpu::Use use>
-[[LAZULI_MISS_PATH]] u8* Cpu::serve_miss(Guest* guest, u64 wide_address, MissedAccess access) noexcept {
+[[gnu::flatten]] u8* Cpu::serve_miss(Guest* guest, u64 wide_address, MissedAccess access) noexcept {
   Cpu& cpu = static_cast<Cpu&>(*guest);  // NOLINT(*-downcast)
   const Geometry g = usual ? usual_geometry : cpu.dcache_.geometry;
   const u32 address = narrow(wide_address);
   const MappedFrame* frame = cpu.workspace_->frames.find(address, cpu.user(), use == Use::store);
-  if (frame == nullptr || (address & (access.size - 1U)) != 0 || !cpu.allocates(*frame, use) ||
-      cpu.dcache_.may_hold(g, line_of(g, *frame, address))) [[unlikely]] {
+  if (frame == nullptr || (address & (access.size - 1U)) != 0 || !cpu.allocates(*frame, use)) [[unlikely]] {
+    return serve_any(guest, address, access);
+  }
+  const u32 line = line_of(g, *frame, address);
+  if (cpu.workspace_->census.may_hold(line) && cpu.dcache_.find(line) != Tags::absent) [[unlikely]] {
     return serve_any(guest, address, access);
   }
   jit::Translator& translator = *cpu.translator_;
   return translator.serve([&]() -> u8* {
     const Cycle time = translator.access_time(access.site);
-    const auto [slot, blocked, latency] = cpu.fill_line(g, *frame, address, use, time);
-    // A write-back that has a frame copied empties the frame cache, but leaves its entries intact.
-    u8* const host = use == Use::touch ? cpu.device_code_.data() : cpu.use_line(g, *frame, address, slot);
+    const auto [host, blocked, latency] = cpu.fill_line(g, *frame, address, use, time);
     if (!translator.outdated() && !cpu.machine_check_pending_ &&
         ((blocked | latency) == 0 || translator.charge_miss(access.site, time, blocked, latency))) [[likely]] {
       return host;
@@ -104,11 +98,9 @@ u8* Cpu::locate_in_cache(const TlbEntry& entry, u32 address, bool write) {
   const Geometry g = dcache_.geometry;
   const MappedFrame frame = mapped_frame(entry, address);
   const Use use = write ? Use::store : Use::load;
-  u32 slot = dcache_.find(line_of(g, frame, address));
-  if (slot == Tags::absent) {
-    if (!allocates(frame, use)) return nullptr;
-    slot = fill_line(frame, address, use);
-  } else if (FillBuffer* buffer = touched_buffer(slot)) {
+  const u32 slot = dcache_.find(line_of(g, frame, address));
+  if (slot == Tags::absent) return allocates(frame, use) ? fill_line(frame, address, use) : nullptr;
+  if (FillBuffer* buffer = touched_buffer(slot)) {
     const Cycle time = access_time();
     if (!write && buffer->free > time) outcome.latency = static_cast<u32>(buffer->free - time);
     release_touch(*buffer);
@@ -143,13 +135,15 @@ void Cpu::release_touch(FillBuffer& buffer) {
   if (touches_ != 0 && std::exchange(buffer.touched, Tags::absent) != Tags::absent) --touches_;
 }
 
-void Cpu::write_back(Geometry g, u32 slot, Cycle& time) {
+template <bool usual>
+Cycle Cpu::write_back(u32 slot, Cycle time) {
+  const Geometry g = usual ? usual_geometry : dcache_.geometry;
   u8* const bytes = dcache_[slot].bytes;
   const auto [offset, size] = DataCache::take_dirty(g, bytes);
-  if (size == 0) return;
+  if (size == 0) return time;
   ++counted_.l1d_write_backs;
   const Address real = (Address{dcache_.line(slot)} << g.line_bits) + offset;
-  time = write_memory(real, bytes + offset, size)
+  return write_memory(real, bytes + offset, size)
              ? port_.time_write(real, size, time)
              : move_line_through_device(real, {bytes + offset, size}, true, time);
 }
@@ -163,6 +157,7 @@ Cycle Cpu::move_line_through_device(Address real, std::span<u8> data, bool write
 
 /// Makes a line unreachable but for its tag.
 void Cpu::drop_line(u32 slot) {
+  workspace_->census.remove(dcache_.line(slot));
   dcache_[slot].unfilter();
   if (FillBuffer* buffer = touched_buffer(slot)) release_touch(*buffer);
 }
@@ -173,9 +168,14 @@ u32 Cpu::replace_line(Geometry g, u32 attributes, u32 line, Cycle& time) {
   const u32 slot = transient ? dcache_.next_victim(g, line, true) : dcache_.next_victim(g, line, false);
   if (dcache_.line(slot) != Tags::absent) [[likely]] {
     drop_line(slot);
-    write_back(g, slot, time);
+    if (!DataCache::is_clean(g, dcache_[slot].bytes)) {
+      time = g == usual_geometry ? write_back<true>(slot, time) : write_back<false>(slot, time);
+    }
+  } else {
+    dcache_.prepare(slot);
   }
-  dcache_.assign(g, slot, line);
+  dcache_.set_line(slot, line);
+  workspace_->census.add(line);
   return slot;
 }
 
@@ -185,35 +185,47 @@ Cpu::Fill Cpu::fill_line(Geometry g, const MappedFrame& frame, u32 address, Use 
   next_buffer_ = next_buffer_ + 1 == fill_buffer_count_ ? 0 : next_buffer_ + 1;
   release_touch(buffer);
 
+  // A write-back may have the frame copied, but that changes neither this line of it nor `frame`.
   Cycle time = std::max(asked, buffer.free);
   const u32 line = line_of(g, frame, address);
-  const Address real = Address{line} << g.line_bits;
-  // A write-back may have the frame copied, but cannot change this line of it.
-  const u8* const source = frame.bytes;
   const u32 slot = replace_line(g, frame.attributes, line, time);
-
   u8* const bytes = dcache_[slot].bytes;
+  u8* host = bytes;
+  if (use == Use::touch) {
+    buffer.touched = slot;
+    ++touches_;
+  } else {
+    host = use_line(g, frame, address, slot);
+  }
+
+  const Address real = Address{line} << g.line_bits;
   Cycle there = 0;
-  if (source != nullptr) [[likely]] {
-    __builtin_prefetch(source + (real + host_prefetch_distance) % frame_size);
-    copy_bytes(bytes, source + real % frame_size, g.line_size());
+  if (frame.bytes != nullptr) [[likely]] {
+    const u8* const source = frame.bytes + real % frame_size;
+    __builtin_prefetch(std::bit_cast<const u8*>(std::bit_cast<u64>(source) + host_prefetch_distance));
+    copy_bytes(bytes, source, g.line_size());
     there = port_.time_read(real, g.line_size(), ReadKind::data_line, time);
   } else {
     there = move_line_through_device(real, {bytes, g.line_size()}, false, time);
   }
   buffer.free = there;
-  if (use == Use::touch) {
-    buffer.touched = slot;
-    ++touches_;
-  }
-  return {slot, narrow(time - asked), use == Use::load ? narrow(there - time) : 0};
+  return {host, narrow(time - asked), use == Use::load ? narrow(there - time) : 0};
 }
 
-u32 Cpu::fill_line(const MappedFrame& frame, u32 address, Use use) {
+u8* Cpu::fill_line(const MappedFrame& frame, u32 address, Use use) {
   const Fill fill = fill_line(dcache_.geometry, frame, address, use, access_time());
   outcome.blocked += fill.blocked;
   outcome.latency = fill.latency;
-  return fill.slot;
+  return fill.host;
+}
+
+void Cpu::enter_census(bool present) {
+  if (!timed_ || workspace_ == nullptr) return;
+  for (u32 slot = 0; slot < dcache_.geometry.slots(); ++slot) {
+    const u32 line = dcache_.line(slot);
+    if (line == Tags::absent) continue;
+    present ? workspace_->census.add(line) : workspace_->census.remove(line);
+  }
 }
 
 void Cpu::operate_on_line(const TlbEntry& entry, u32 address, u8 operation) {
@@ -233,9 +245,7 @@ void Cpu::operate_on_line(const TlbEntry& entry, u32 address, u8 operation) {
   if (operation != ppc::block::zero) {
     if (slot == Tags::absent) return;
     if (operation == ppc::block::invalidate) DataCache::take_dirty(g, dcache_[slot].bytes);
-    Cycle time = access_time();
-    write_back(g, slot, time);
-    block_until(time);
+    block_until(write_back<false>(slot, access_time()));
     if (operation == ppc::block::store) return;
     drop_line(slot);
     return dcache_.set_line(slot, Tags::absent);
@@ -245,7 +255,8 @@ void Cpu::operate_on_line(const TlbEntry& entry, u32 address, u8 operation) {
     slot = replace_line(g, entry.words[2], line, time);
     block_until(time);
   } else if (slot == Tags::absent) {
-    slot = fill_line(mapped_frame(entry, address), address, Use::store);
+    fill_line(mapped_frame(entry, address), address, Use::store);
+    slot = dcache_.find(line);
   }
   u8* const block = dcache_[slot].bytes + (address & (g.line_size() - ppc::block::size));
   std::memset(block, 0, ppc::block::size);
@@ -264,6 +275,7 @@ void Cpu::wait_for_accesses() {
 
 void Cpu::invalidate_data_cache() {
   if (!timed_) return;
+  enter_census(false);
   dcache_.invalidate_all();
   for (FillBuffer& buffer : fill_buffers_) release_touch(buffer);
   forget_data();

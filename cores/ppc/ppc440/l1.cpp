@@ -69,18 +69,17 @@ void InstructionCache::fill(u32 slot, u32 line, u16 owner) {
 void DataCache::invalidate_all() {
   Tags::invalidate_all();
   slots_.assign(geometry.slots(), {});
-  digests_.resize(geometry.slots() + digest_lanes);
   chunks_.clear();
 }
 
-u8* DataCache::allocate() {
+void DataCache::prepare(u32 slot) {
+  if (slots_[slot].bytes != nullptr) return;
   if (chunks_.empty() || chunk_used_ == sizeof(Chunk)) {
     chunks_.push_back(std::make_unique<Chunk>());
     chunk_used_ = 0;
   }
-  u8* const line = &chunks_.back()->bytes[chunk_used_];
+  slots_[slot] = {&chunks_.back()->bytes[chunk_used_], &no_entry_};
   chunk_used_ += std::size_t{2} * geometry.line_size();
-  return line;
 }
 
 }  // namespace lazuli::ppc440

@@ -122,7 +122,7 @@ class DataCache : public Tags {
     u32 empty_tag = 0;
 
     void unfilter() const {
-      if (entry != nullptr) entry->tag = {empty_tag, empty_tag};
+      entry->tag = {empty_tag, empty_tag};
     }
   };
 
@@ -130,45 +130,26 @@ class DataCache : public Tags {
 
   void invalidate_all();
 
-  /// Quicker than `find`, and seldom true of a line that is absent.
-  [[nodiscard]] bool may_hold(Geometry g, u32 line) const {
-    using Lanes = u16 __attribute__((vector_size(2 * digest_lanes), aligned(2), may_alias));
-    using Words = u64 __attribute__((vector_size(sizeof(Lanes))));
-    const auto* set = reinterpret_cast<const Lanes*>(&digests_[g.first_slot(line)]);
-    const auto digest = static_cast<u16>(line >> g.set_bits);
-    Words found{};
-#pragma GCC unroll 4
-    for (u32 way = 0; way < g.ways; way += digest_lanes) {
-      found |= reinterpret_cast<Words>(set[way / digest_lanes] == digest);
-    }
-    found |= __builtin_shufflevector(found, found, 2, 3, 0, 1);
-    found |= __builtin_shufflevector(found, found, 1, 0, 3, 2);
-    return found[0] != 0;
-  }
-
   Slot& operator[](u32 slot) { return slots_[slot]; }
 
-  void assign(Geometry g, u32 slot, u32 line) {
-    set_line(slot, line);
-    digests_[slot] = static_cast<u16>(line >> g.set_bits);
-    if (slots_[slot].bytes == nullptr) [[unlikely]] {
-      slots_[slot].bytes = allocate();
-    }
+  /// Readies a slot that holds no line.
+  [[gnu::noinline]] void prepare(u32 slot);
+
+  static bool is_clean(Geometry g, const u8* bytes) {
+    u64 marks = 0;
+#pragma GCC unroll 4
+    for (u32 n = 0; n < g.line_size() / 8; ++n) marks |= marks_of(g, bytes, n);
+    return marks == 0;
   }
 
   /// Cleans a line. There is a dirty bit for each doubleword, and a write-back moves the smallest
   /// aligned piece that covers them.
   static Dirty take_dirty(Geometry g, u8* bytes) {
-    using Marks = u64 __attribute__((may_alias));
-    u8* const marks = bytes + g.line_size();
     u32 dirty = 0;
-    for (u32 offset = 0; offset < g.line_size(); offset += 32) {
-      const auto* four = reinterpret_cast<const Marks*>(marks + offset);
-      if ((four[0] | four[1] | four[2] | four[3]) == 0) continue;
 #pragma GCC unroll 4
-      for (u32 n = 0; n < 4; ++n) dirty |= u32{four[n] != 0} << (offset / 8 + n);
-      std::memset(marks + offset, 0, 32);
-    }
+    for (u32 n = 0; n < g.line_size() / 8; ++n) dirty |= u32{marks_of(g, bytes, n) != 0} << n;
+    std::memset(bytes + g.line_size(), 0, g.line_size());
+    if (dirty == ~0U >> (32 - g.line_size() / 8)) return {0, g.line_size()};
     if (dirty == 0) return {};
     const auto first = static_cast<u32>(std::countr_zero(dirty));
     const auto last = static_cast<u32>(std::bit_width(dirty) - 1);
@@ -177,17 +158,19 @@ class DataCache : public Tags {
   }
 
  private:
-  static constexpr u32 digest_lanes = 16;
-
   struct alignas(64) Chunk {
     std::array<u8, 2048> bytes{};
   };
 
-  [[gnu::noinline]] u8* allocate();
+  static u64 marks_of(Geometry g, const u8* bytes, u32 doubleword) {
+    u64 marks = 0;
+    std::memcpy(&marks, bytes + g.line_size() + sizeof marks * doubleword, sizeof marks);
+    return marks;
+  }
 
   std::vector<Slot> slots_;
-  /// The low bits of each tag.
-  std::vector<u16> digests_;
+  /// Stands for the filter entry of a line that has none.
+  LineEntry no_entry_{};
   std::vector<std::unique_ptr<Chunk>> chunks_;
   std::size_t chunk_used_ = 0;
 };

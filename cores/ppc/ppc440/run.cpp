@@ -17,7 +17,7 @@ Cpu::Cpu(Factory::Shared& shared, MemoryPort& port, u32 pir)
       fill_buffer_count_(static_cast<u32>(shared.settings.l1d.fill_buffers)) {}
 
 Cpu::~Cpu() {
-  if (workspace_ != nullptr) workspace_->tenant = nullptr;
+  if (workspace_ != nullptr) evict();
 }
 
 void Cpu::start(Cycle time) {
@@ -45,6 +45,7 @@ void Cpu::start(Cycle time) {
 }
 
 void Cpu::evict() {
+  enter_census(false);
   stored_state_ = std::make_unique<HotState>(workspace_->state());
   r = &stored_state_->registers;
   workspace_->tenant = nullptr;
@@ -60,6 +61,7 @@ void Cpu::move_in() {
   workspace_->state() = *stored_state_;
   r = &workspace_->state().registers;
   stored_state_.reset();
+  enter_census(true);
 }
 
 Cycle Cpu::next_cycle() const {

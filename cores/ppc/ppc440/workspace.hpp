@@ -66,6 +66,20 @@ class FrameCache {
   std::array<Entry, 1024> entries_{};
 };
 
+/// Counts the data cache's lines by a hash of their number. That tells most misses from hits at once.
+class LineCensus {
+ public:
+  [[nodiscard]] bool may_hold(u32 line) const { return counts_[index(line)] != 0; }
+  void add(u32 line) { ++counts_[index(line)]; }
+  void remove(u32 line) { --counts_[index(line)]; }
+
+ private:
+  static constexpr u32 buckets = 1 << 14;
+  static u32 index(u32 line) { return (line ^ line / buckets << 7) % buckets; }
+
+  std::array<u16, buckets> counts_{};
+};
+
 class Workspace {
  public:
   class Tenant {
@@ -100,6 +114,8 @@ class Workspace {
 
   Tenant* tenant = nullptr;
   FrameCache frames;
+  /// The tenant keeps this up to date, and leaves it empty.
+  LineCensus census;
   /// Translated code has run since the fetch filter was last cleared.
   bool fetched = false;
   /// Those that have been filled from a shared frame.
