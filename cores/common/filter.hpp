@@ -10,10 +10,11 @@
 
 namespace lazuli {
 
-/// An entry of a filter by L1 lines, which is direct-mapped. Each array is for reading, then writing.
+/// An entry of a filter by L1 lines, which is direct-mapped. Each array is for reading, then
+/// writing.
 struct LineEntry {
-  /// The line's address; or an address that belongs to another entry, so that one subtraction checks
-  /// both the tag and the access's end.
+  /// The line's address; or an address that belongs to another entry, so that one subtraction
+  /// checks both the tag and the access's end.
   std::array<u32, 2> tag;
   u8* host;
 };
@@ -46,10 +47,11 @@ struct FilterShape {
     const u32 number = address >> granule_bits;
     return (number ^ number >> index_bits) & (entries() - 1);
   }
-  /// By frames, translated code makes the two lowest address bits the index's highest. Words that
-  /// are not aligned then find entries that are never filled.
+  /// By frames, translated code makes the lowest address bits the index's highest. An access up to
+  /// this size that is not aligned then finds an entry that is never filled.
+  static constexpr u32 checked_alignment = 8;
   [[nodiscard]] constexpr u32 bytes() const {
-    return entries() * u32{sizeof(LineEntry)} * (is_by_frames() ? 4 : 1);
+    return entries() * u32{sizeof(LineEntry)} * (is_by_frames() ? checked_alignment : 1);
   }
 };
 

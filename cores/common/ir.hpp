@@ -31,17 +31,18 @@ enum class Code : u8 {
   shift_right_signed,
   rotate_left,
   leading_zeros,
-  divide,        // detail: signed
-  extend,        // detail: bits
-  widen,         // detail: signed
+  divide,  // detail: signed
+  extend,  // detail: bits
+  widen,   // detail: signed
   narrow,
-  compare,       // detail: a Condition
-  order,         // detail: signed; imm: an Ordering, a byte each
-  select,        // a ? b : c
+  compare,  // detail: a Condition
+  order,    // detail: signed; imm: an Ordering, a byte each
+  select,   // a ? b : c
 
   load,     // a: address; detail: an Access; imm: size
   store,    // The same, and b: value.
   touch,    // Calls the core unless address a passes the read filter. detail: an Access
+  fence,    // With timing, calls the core. detail: an Access
   operate,  // Always calls the core with address a. detail: an Access
 
   check_code,  // This core executes translated page imm here, and has it in its cache.
@@ -69,12 +70,12 @@ enum class Code : u8 {
   float_to_single,    // By truncation. imm: the exact function, which denormals go to
 
   // These give the instruction to the interpreter where the host's result might not be the guest's.
-  float_order,         // imm: an Ordering. Gives up on a NaN.
-  float_to_word,       // detail: truncate. Gives up at or beyond the ends of the range.
-  need_number,         // No lane of a is a NaN.
-  need_ordinary,       // Result a is well inside the normal range (detail: of singles), or an exact
-                       // zero: a sum, a product of b and c, or that product plus d.
-  need_single,         // a and b have at most 24 significant bits.
+  float_order,    // imm: an Ordering. Gives up on a NaN.
+  float_to_word,  // detail: truncate. Gives up at or beyond the ends of the range.
+  need_number,    // No lane of a is a NaN.
+  need_ordinary,  // Result a is well inside the normal range (detail: of singles), or an exact
+                  // zero: a sum, a product of b and c, or that product plus d.
+  need_single,    // a and b have at most 24 significant bits.
   need_single_rounding  // Rounding a again gives what rounding b * c + d once would (detail: - d).
 };
 
@@ -97,6 +98,9 @@ inline constexpr u8 read = 0, write = 1, prefetch = 2, first_own = 3, kind = 0x0
 inline constexpr u8 reversed = 0x10;
 /// An address that is not a multiple of the size goes to the core, which may refuse it.
 inline constexpr u8 aligned = 0x20;
+/// If the filter does not pass it, the whole instruction goes to the interpreter. That allows one
+/// instruction several accesses, and changes between them, as long as it can be run again.
+inline constexpr u8 filtered = 0x80;
 }  // namespace access
 
 /// An index into the builder's operations. Zero is no value.

@@ -49,7 +49,8 @@ LowPointer Translator::check_code() {
 
 LowPointer Translator::interpret() {
   backend_.store_pinned(*site_->map, runner_->state);
-  const bool same_mode = runner_->guest.interpret(site_->region->instructions[site_->position].word);
+  const bool same_mode =
+      runner_->guest.interpret(site_->region->instructions[site_->position].word);
   backend_.load_pinned(*site_->map, runner_->state);
   return same_mode ? 0 : stop_within(site_->position + 1U, {});
 }
@@ -69,8 +70,8 @@ LowPointer Translator::step() {
     for (std::size_t lane = 0; lane < carried_lanes; ++lane) miss_sums_[lane] += step.counts[lane];
   }
   const Cycle time = now();
-  if ((exit.edge.boundary && time >= runner_->until) ||
-      time >= last_safe_ || (memo_ && memo_->crowded())) {
+  if ((exit.edge.boundary && time >= runner_->until) || time >= last_safe_ ||
+      (memo_ && memo_->crowded())) {
     return stop_on_edge(exit);
   }
   next_slice();

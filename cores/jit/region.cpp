@@ -78,7 +78,8 @@ class Former {
     const bool label = labels_.contains(pc);
     if (!open_) {
       block_at_[pc] = static_cast<u32>(code_.blocks.size());
-      code_.blocks.push_back({.first = static_cast<u32>(code_.instructions.size()), .label = label});
+      code_.blocks.push_back(
+          {.first = static_cast<u32>(code_.instructions.size()), .label = label});
     }
     const ir::Id first = code_.ops.size();
     const u32 page = request_.claim(*found.frame, pc, found.length);
@@ -96,8 +97,8 @@ class Former {
     Block& block = code_.blocks.back();
     const u64 next = pc + lifted.length;
     unchecked_cycles_ += lifted.worst_cycles;
-    interrupted_ = !lifted.branch && request_.layout.timed &&
-                   unchecked_cycles_ > max_unchecked_cycles;
+    interrupted_ =
+        !lifted.branch && request_.layout.timed && unchecked_cycles_ > max_unchecked_cycles;
     const bool steps = lifted.branch || interrupted_ || !found_.contains(next);
     open_ = !steps && !labels_.contains(next);
     if (open_) return;

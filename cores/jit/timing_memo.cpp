@@ -47,7 +47,8 @@ Node& TimingMemo::node(Region& region, u32 position, u32 state) {
   const u64 key = u64{position} << 32 | state;
   if (const auto known = region.nodes.find(key); known != region.nodes.end()) return *known->second;
   const HostFloatGuard guard;
-  Node* node = new (nodes_.data() + used_++ * sizeof(Node)) Node{.state = state, .position = position};
+  Node* node =
+      new (nodes_.data() + used_++ * sizeof(Node)) Node{.state = state, .position = position};
   node->steps.fill(unfilled(*node));
   region.nodes.emplace(key, node);
   return *node;

@@ -1,5 +1,5 @@
-// Translated code never steps the pipeline model. Pipeline states are numbered, and the cost of each
-// path from each state is worked out once and looked up from then on.
+// Translated code never steps the pipeline model. Pipeline states are numbered, and the cost of
+// each path from each state is worked out once and looked up from then on.
 #pragma once
 
 #include <cstring>
@@ -83,7 +83,8 @@ class TimingMemo {
   void start(const Node& from, const Region& region, u32 end);
   u32 model_state();
   [[gnu::noinline]] i32 find_offset(const Node& from, const Site& site);
-  [[gnu::noinline]] void find_miss(Miss& entry, const Node& from, const Site& site, const Outcome& outcome);
+  [[gnu::noinline]] void find_miss(Miss& entry, const Node& from, const Site& site,
+                                   const Outcome& outcome);
 
   std::unique_ptr<Pipeline> model_;
   const std::vector<Site>& sites_;

@@ -36,12 +36,12 @@ Region* Translator::find(Guest& guest, u64 pc, u32 mode) {
 
 Region* Translator::translate(Guest& guest, u64 pc, u32 mode) {
   Region* region = nullptr;
-  const RegionRequest request{
-      guest, layout_, pc, [this](u64 target) { return threshold_ == 0 || heat(target) != 0; },
-      [&](Frame& frame, u64 address, u32 size) {
-        if (region == nullptr) region = &cache_.new_region(pc, mode);
-        return cache_.claim(*region, frame, address, size);
-      }};
+  const RegionRequest request{guest, layout_, pc,
+                              [this](u64 target) { return threshold_ == 0 || heat(target) != 0; },
+                              [&](Frame& frame, u64 address, u32 size) {
+                                if (region == nullptr) region = &cache_.new_region(pc, mode);
+                                return cache_.claim(*region, frame, address, size);
+                              }};
   if (!form_region(request, code_)) return nullptr;
   region->maps = assign_registers(code_, backend_.resident());
   region->instructions = code_.instructions;
@@ -63,7 +63,8 @@ Stop Translator::run(const Runner& runner, Region& region) {
   host_.guest = &runner.guest;
   last_safe_ = runner.deadline - deadline_margin;
   epoch_ = cache_.epoch();
-  if (memo_) node_register() = low(&memo_->node(region, region.entry_position, memo_->number(state_)));
+  if (memo_)
+    node_register() = low(&memo_->node(region, region.entry_position, memo_->number(state_)));
   start_slice(runner.now);
   backend_.enter(runner.state, region.code);
   if (failure_) std::rethrow_exception(std::exchange(failure_, {}));

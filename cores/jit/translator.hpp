@@ -30,7 +30,8 @@ struct Stop {
   Cycle now = 0;
   /// It ended just after a branch at which a run may end.
   bool boundary = false;
-  /// The next instruction is for the interpreter. It may have been begun, so nothing can come first.
+  /// The next instruction is for the interpreter. It may have been begun, so nothing can come
+  /// first.
   bool interpret = false;
 };
 
@@ -113,7 +114,9 @@ class Translator {
   [[nodiscard]] Node& node() const { return *at<Node>(narrow(node_register())); }
   [[nodiscard]] Cycle now() const { return slice_end_ - static_cast<Cycle>(i64{budget()}); }
   [[nodiscard]] u32 state_on_edge(const Exit& exit) const;
-  [[nodiscard]] u32& guest_pc() const { return *reinterpret_cast<u32*>(runner_->state + layout_.pc); }
+  [[nodiscard]] u32& guest_pc() const {
+    return *reinterpret_cast<u32*>(runner_->state + layout_.pc);
+  }
   void start_slice(Cycle now);
   void gather_counts();
   void next_slice();

@@ -123,6 +123,8 @@ Decoded InstructionSet::decode(u32 word) const {
     if ((use & Operand::writes) != 0) add_resources(decoded.results, field, f);
     if ((use & Operand::updates) != 0) add_resources(decoded.updates, field, f);
   }
+  if (decoded.instruction->has(trait::multiple))
+    decoded.further_accesses = static_cast<u8>(31 - f.rt());
   add_variant_hazards(decoded, *decoded.instruction, f);
   decoded.sets_flags = std::any_of(decoded.results.begin(), decoded.results.end(),
                                    [](u8 result) { return result >= resource::cr; });

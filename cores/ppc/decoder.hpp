@@ -29,6 +29,8 @@ struct Decoded {
   Work work = Work::system;
   /// It changes CR or XER.
   bool sets_flags = false;
+  /// The accesses that it always makes beyond the first.
+  u8 further_accesses = 0;
   Resources reads, stores, results;
   /// Written by the way, and so not as late as a load's result: an updated base, a link, a count.
   Resources updates;

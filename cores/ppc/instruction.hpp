@@ -78,22 +78,55 @@ struct Encoding {
 };
 
 constexpr Encoding primary(u32 opcode) { return Encoding{}.with(0, 5, opcode); }
-constexpr Encoding x_form(u32 opcode, u32 extended) { return primary(opcode).with(21, 30, extended); }
+constexpr Encoding x_form(u32 opcode, u32 extended) {
+  return primary(opcode).with(21, 30, extended);
+}
 constexpr Encoding xo_form(u32 opcode, u32 extended) {
   return primary(opcode).with(22, 30, extended);
 }
-constexpr Encoding a_form(u32 opcode, u32 extended) { return primary(opcode).with(26, 30, extended); }
+constexpr Encoding a_form(u32 opcode, u32 extended) {
+  return primary(opcode).with(26, 30, extended);
+}
 
 enum class Field : u8 {
   // Registers, by the position of their field. `ra_or_zero` is Book E's (RA|0).
-  rt, ra, ra_or_zero, rb, frt, fra, frb, frc,
+  rt,
+  ra,
+  ra_or_zero,
+  rb,
+  frt,
+  fra,
+  frb,
+  frc,
   // CR fields, CR bits, the fields that FXM selects, and all of them.
-  bf, bfa, bt, ba, bb, bc, fxm, whole_cr,
+  bf,
+  bfa,
+  bt,
+  ba,
+  bb,
+  bc,
+  fxm,
+  whole_cr,
   // Registers that an instruction implies.
-  cr0, lr, ctr, xer,
+  cr0,
+  lr,
+  ctr,
+  xer,
   // Numbers. `displacement` is printed with the operand that follows it.
-  si, ui, displacement, target, spr, flm, fpscr_field, fpscr_value, enable,
-  number_t, number_a, number_b, mb, me
+  si,
+  ui,
+  displacement,
+  target,
+  spr,
+  flm,
+  fpscr_field,
+  fpscr_value,
+  enable,
+  number_t,
+  number_a,
+  number_b,
+  mb,
+  me
 };
 
 struct Operand {
@@ -117,11 +150,32 @@ constexpr Operand implied(Operand operand) {
 
 /// What kind of work an instruction is. Each core maps these to its own pipes and latencies.
 enum class Work : u8 {
-  integer, multiply, multiply_halfword, divide, compare, cr_logic, move_to_cr, move_from_cr,
-  move_to_branch_register, move_from_branch_register, branch,
-  load, store, store_conditional, float_load, float_store, cache,
-  float_move, float_arithmetic, float_fused, pair_arithmetic, pair_fused,
-  float_divide, float_divide_single, float_compare, float_status,
+  integer,
+  multiply,
+  multiply_halfword,
+  divide,
+  compare,
+  cr_logic,
+  move_to_cr,
+  move_from_cr,
+  move_to_branch_register,
+  move_from_branch_register,
+  branch,
+  load,
+  store,
+  store_conditional,
+  float_load,
+  float_store,
+  cache,
+  float_move,
+  float_arithmetic,
+  float_fused,
+  pair_arithmetic,
+  pair_fused,
+  float_divide,
+  float_divide_single,
+  float_compare,
+  float_status,
   /// Reads or changes state outside the pipeline, so it starts only after all before it.
   system,
   /// Waits for every earlier result and access.
@@ -141,6 +195,8 @@ inline constexpr u16 floating = 64, fp2 = 128;
 /// Defined for the interpreter alone, but translated code may call it: it can neither fault nor
 /// branch, and its timing is fixed.
 inline constexpr u16 callable = 256;
+/// Moves every register from RT up.
+inline constexpr u16 multiple = 512;
 }  // namespace trait
 
 struct Instruction {
@@ -175,7 +231,8 @@ using Instructions = std::vector<Instruction>;
 
 Instructions joined(std::initializer_list<Instructions> lists);
 
-// The families. A core's instruction set is a choice of these, plus its own supervisor instructions.
+// The families. A core's instruction set is a choice of these, plus its own supervisor
+// instructions.
 Instructions integer_instructions();
 Instructions branch_instructions();
 Instructions load_store_instructions();

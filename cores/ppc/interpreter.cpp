@@ -78,8 +78,8 @@ u32 Interpreter::fpscr() {
                     fpscr::fprf | rounding);
   }
   if (pending.converted != 0) {
-    status = merged(status, replay(pending.converted, {}, pending.converted_from, {}, status),
-                    rounding);
+    status =
+        merged(status, replay(pending.converted, {}, pending.converted_from, {}, status), rounding);
   }
   if (pending.compared != 0) status = merged(status, u32{pending.compared} << 12, fpscr::fpcc);
   pending.operation = pending.compared = pending.converted = 0;
@@ -121,8 +121,9 @@ RealPair Interpreter::pair_operation(FloatOp op, Pair a, Pair b, Pair c) {
   const Precision precision = op == FloatOp::round ? Precision::binary32 : Precision::binary64;
   const auto half = [&](unsigned n) {
     u32 status = r->fpscr & fpscr::rn;
-    return Real{exact_float(op, precision, lane(a, n).bits, lane(b, n).bits, lane(c, n).bits, status)
-                    .value_or(0)};
+    return Real{
+        exact_float(op, precision, lane(a, n).bits, lane(b, n).bits, lane(c, n).bits, status)
+            .value_or(0)};
   };
   return {half(0), half(1)};
 }

@@ -13,6 +13,8 @@ namespace lazuli::ppc {
 namespace block {
 inline constexpr u8 touch = ir::access::prefetch, zero = ir::access::first_own, store = zero + 1,
                     flush = zero + 2, invalidate = zero + 3;
+/// No operation on a block, but a wait for every access so far.
+inline constexpr u8 barrier = zero + 4;
 /// What `dcbz` clears.
 inline constexpr u32 size = 32;
 }  // namespace block
@@ -98,6 +100,7 @@ class Interpreter {
   void store_pair(u32 address, Pair value);
   void store_wide(u32 address, Wide value);
   virtual void cache_block(u32 address, u8 operation) = 0;
+  virtual void synchronise_context() = 0;
 
   // Floating point. The operands that an operation does not use may be anything.
   static Real from_single(u32 bits) { return {widen_single(bits)}; }

@@ -188,7 +188,8 @@ void Lifter::store_pair(Word address, Pair value) {
 }
 
 void Lifter::cache_block(Word address, u8 operation) {
-  add(memory(operation == block::touch ? Code::touch : Code::operate, Type::none, address, 1,
+  const Code unless_touch = operation == block::barrier ? Code::fence : Code::operate;
+  add(memory(operation == block::touch ? Code::touch : unless_touch, Type::none, address, 1,
              operation));
 }
 

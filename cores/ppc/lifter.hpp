@@ -31,7 +31,8 @@ class Lifter {
   /// Registers must lie at the start of the state.
   static ir::Slot gpr_slot(u32 n);
 
-  /// Empty if only the interpreter can run the instruction. A branch's guesses are left to the core.
+  /// Empty if only the interpreter can run the instruction. A branch's guesses are left to the
+  /// core.
   std::optional<Lifted> lift(ir::Builder& builder, const Instruction& instruction, u32 word, u32 pc,
                              u32 mode_bits, bool follows);
 
@@ -74,6 +75,8 @@ class Lifter {
   void store_pair(Word address, Pair value);
   void store_wide(Word address, Wide value);
   void cache_block(Word address, u8 operation);
+  /// A core runs no translated code while it has changes of context to catch up on.
+  static void synchronise_context() {}
 
   Real from_single(Word bits);
   Word to_single(Real value);
@@ -102,7 +105,8 @@ class Lifter {
   ir::Id id(Word value) { return value.id(*builder_); }
   template <class Value>
   Value get(ir::Slot slot) {
-    return {*builder_, {.code = ir::Code::get, .type = slot.type, .detail = slot.hot, .imm = slot.offset}};
+    return {*builder_,
+            {.code = ir::Code::get, .type = slot.type, .detail = slot.hot, .imm = slot.offset}};
   }
   ir::Id put(ir::Slot slot, ir::Id value);
   ir::Op memory(ir::Code code, ir::Type type, Word address, u32 size, u8 flags, ir::Id value = 0);

@@ -102,7 +102,8 @@ void Lifter::float_operation(u32 target, FloatOp op, Precision precision, Real a
 }
 
 void Lifter::convert_to_integer(u32 target, FloatOp op, Real b) {
-  const Word integer{*builder_, {Code::float_to_word, Type::word, op == FloatOp::to_int_zero, b.id}};
+  const Word integer{*builder_,
+                     {Code::float_to_word, Type::word, op == FloatOp::to_int_zero, b.id}};
   put(pending_slot(offsetof(PendingStatus, converted), Type::byte),
       id(pending_code(op, Precision::binary64)));
   put(pending_slot(offsetof(PendingStatus, converted_from), Type::real), b.id);
@@ -110,7 +111,8 @@ void Lifter::convert_to_integer(u32 target, FloatOp op, Real b) {
 }
 
 ir::Word Lifter::quiet_compare(Real a, Real b) {
-  return {*builder_, {Code::float_order, Type::word, 0, a.id, b.id, 0, 0, ir::packed(cr_ordering(0))}};
+  return {*builder_,
+          {Code::float_order, Type::word, 0, a.id, b.id, 0, 0, ir::packed(cr_ordering(0))}};
 }
 
 void Lifter::float_compare(u32 field, Real a, Real b, bool /*ordered*/) {
@@ -132,8 +134,9 @@ ir::Pair Lifter::splat(u64 bits) {
 
 ir::Real Lifter::from_single(Word bits) {
   u64 (*const exact)(u64) = [](u64 single) { return widen_single(narrow(single)); };
-  return {*builder_,
-          {Code::float_from_single, Type::real, 0, id(bits), 0, 0, 0, reinterpret_cast<u64>(exact)}};
+  return {
+      *builder_,
+      {Code::float_from_single, Type::real, 0, id(bits), 0, 0, 0, reinterpret_cast<u64>(exact)}};
 }
 
 ir::Word Lifter::to_single(Real value) {

@@ -15,9 +15,7 @@ using host::Gp;
 using host::Mem;
 using host::Xmm;
 
-inline Mem absolute(LowPointer address, u32 size = 0) {
-  return host::ptr_abs(u64{address}, size);
-}
+inline Mem absolute(LowPointer address, u32 size = 0) { return host::ptr_abs(u64{address}, size); }
 
 /// Code that is being assembled for a known address.
 class Assembly : asmjit::ErrorHandler {

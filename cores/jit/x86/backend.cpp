@@ -10,9 +10,14 @@ constexpr std::size_t data_size = std::size_t{1} << 16;
 constexpr std::size_t code_alignment = 64;
 constexpr u8 stack_register = 4;
 
-std::size_t aligned(std::size_t size) { return (size + code_alignment - 1) & ~(code_alignment - 1); }
+std::size_t aligned(std::size_t size) {
+  return (size + code_alignment - 1) & ~(code_alignment - 1);
+}
 
-std::size_t vector_bytes(const Pin& pin) { return pin.type == ir::Type::pair ? 16 : 8; }
+/// With a size that the compiler knows, so that no call is made.
+void copy_vector(void* to, const void* from, const Pin& pin) {
+  pin.type == ir::Type::pair ? std::memcpy(to, from, 16) : std::memcpy(to, from, 8);
+}
 
 /// Sets of general registers: all that translated code uses, and those of them, temporaries apart,
 /// that a function may destroy.
@@ -20,8 +25,8 @@ constexpr u32 all_registers = 0xFFFF & ~(1U << stack_register | 1U << state_regi
 constexpr u32 caller_saved = 0b1111'1100'0000;
 
 /// Moves those registers, and `pinned` of the pinned vectors, to or from HostRegisters.
-void transfer(host::Assembler& as, HostRegisters& saved, u32 general, std::size_t pinned, bool timed,
-              bool save) {
+void transfer(host::Assembler& as, HostRegisters& saved, u32 general, std::size_t pinned,
+              bool timed, bool save) {
   for (u8 n = 0; n < 16; ++n) {
     if ((general >> n & 1) == 0) continue;
     const Mem slot = absolute(low(&saved.general[n]));
@@ -156,7 +161,7 @@ void Backend::store_pinned(const RegisterMap& map, u8* state) const {
   for (std::size_t n = 0; n < map.vector.size(); ++n) {
     const Pin& pin = map.vector[n];
     if (!pin.dirty) continue;
-    std::memcpy(state + pin.offset, &saved.vector[first_pinned_vector + n], vector_bytes(pin));
+    copy_vector(state + pin.offset, &saved.vector[first_pinned_vector + n], pin);
   }
 }
 
@@ -170,7 +175,7 @@ void Backend::load_pinned(const RegisterMap& map, const u8* state) const {
   for (std::size_t n = 0; n < map.vector.size(); ++n) {
     const Pin& pin = map.vector[n];
     if (!pin.used()) continue;
-    std::memcpy(&saved.vector[first_pinned_vector + n], state + pin.offset, vector_bytes(pin));
+    copy_vector(&saved.vector[first_pinned_vector + n], state + pin.offset, pin);
   }
 }
 

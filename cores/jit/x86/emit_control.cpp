@@ -269,7 +269,8 @@ void Emitter::change_map(const RegisterMap& from, const RegisterMap& to) {
       visit(from.general[n], to.general[n], host::gpd(pinned_general[n]), host::Inst::kIdMov);
     }
     for (u32 n = 0; n < from.vector.size(); ++n) {
-      const bool pair = from.vector[n].type == ir::Type::pair || to.vector[n].type == ir::Type::pair;
+      const bool pair =
+          from.vector[n].type == ir::Type::pair || to.vector[n].type == ir::Type::pair;
       visit(from.vector[n], to.vector[n], host::xmm(first_pinned_vector + n),
             pair ? host::Inst::kIdVmovapd : host::Inst::kIdVmovsd);
     }

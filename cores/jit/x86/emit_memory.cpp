@@ -22,26 +22,29 @@ void Emitter::emit_memory(const ir::Op& op) {
   if (op.code == Code::load) return emit_load(op);
   if (op.code == Code::store) return emit_store(op);
   if (op.code == Code::check_code) return emit_code_check(op);
-  if (op.code == Code::operate) {
+  if (op.code == Code::operate || (op.code == Code::fence && layout_.timed)) {
     const Label done = as_.newLabel();
     access_call(op, values_.consume(op.a), done)();
     as_.bind(done);
-  } else if (layout_.timed) {
+  } else if (op.code == Code::touch && layout_.timed) {
     emit_lookup(op);
   }
 }
 
 std::function<void()> Emitter::access_call(const ir::Op& op, const Gp& address, const Label& done) {
   return [=, this, here = site(Site::Kind::leave), live = values_.live_temporaries()] {
+    if ((op.detail & ir::access::filtered) != 0) return call(here);
     const auto transfer = [&](bool save) {
       HostRegisters& saved = backend_.registers();
       for (const Operand& reg : live) {
         const bool vector = host::Reg::isXmm(reg);
-        const Operand slot = absolute(vector ? low(&saved.vector[reg.id()]) : low(&saved.general[reg.id()]));
+        const Operand slot =
+            absolute(vector ? low(&saved.vector[reg.id()]) : low(&saved.general[reg.id()]));
         as_.emit(vector ? inst::kIdVmovapd : inst::kIdMov, save ? slot : reg, save ? reg : slot);
       }
     };
-    const MissedAccess access{static_cast<u32>(sites_.size()), static_cast<u8>(op.imm), op.detail, 0};
+    const MissedAccess access{static_cast<u32>(sites_.size()), static_cast<u8>(op.imm), op.detail,
+                              0};
     transfer(true);
     values_.move(host::eax, address);
     as_.mov(host::rdx, std::bit_cast<u64>(access));
@@ -76,7 +79,8 @@ Gp Emitter::emit_lookup(const ir::Op& op) {
   return address.r64();
 }
 
-void Emitter::emit_frame_lookup(const ir::Op& op, const Gp& address, const Gp& index, const Mem& entry) {
+void Emitter::emit_frame_lookup(const ir::Op& op, const Gp& address, const Gp& index,
+                                const Mem& entry) {
   const auto size = static_cast<u32>(op.imm);
   const u32 frames = (layout_.data_shape.entries() - 1) << entry_bits;
   const Mem distance = entry.cloneAdjusted(op.code == Code::store ? sizeof(u64) : 0);
@@ -96,9 +100,10 @@ void Emitter::emit_frame_lookup(const ir::Op& op, const Gp& address, const Gp& i
     }
     call_core();
   });
-  const u32 misaligned = size <= 4 ? (size - 1) << (32 - frame_bits + entry_bits) : 0;
+  const u32 misaligned =
+      size <= FilterShape::checked_alignment ? (size - 1) << (32 - frame_bits + entry_bits) : 0;
   if (entry.hasIndex()) as_.and_(index, frames | misaligned);
-  if (entry.hasIndex() && size > 4) {
+  if (entry.hasIndex() && size > FilterShape::checked_alignment) {
     as_.test(address.r8(), size - 1);
     as_.jnz(miss);
   }
@@ -107,15 +112,16 @@ void Emitter::emit_frame_lookup(const ir::Op& op, const Gp& address, const Gp& i
   as_.bind(found);
 }
 
-void Emitter::emit_line_lookup(const ir::Op& op, const Gp& address, const Gp& index, const Mem& entry) {
+void Emitter::emit_line_lookup(const ir::Op& op, const Gp& address, const Gp& index,
+                               const Mem& entry) {
   const FilterShape shape = layout_.data_shape;
   if (entry.hasIndex()) {
-  const Gp upper = values_.temporary();
-  as_.rorx(upper, address, shape.granule_bits + shape.index_bits - entry_bits);
-  as_.xor_(index, upper);
-  values_.release(upper);
-  as_.and_(index, (shape.entries() - 1) << entry_bits);
-}
+    const Gp upper = values_.temporary();
+    as_.rorx(upper, address, shape.granule_bits + shape.index_bits - entry_bits);
+    as_.xor_(index, upper);
+    values_.release(upper);
+    as_.and_(index, (shape.entries() - 1) << entry_bits);
+  }
 
   const Mem tag =
       entry.cloneAdjusted(offsetof(LineEntry, tag) + (op.code == Code::store ? sizeof(u32) : 0));
@@ -133,7 +139,8 @@ void Emitter::emit_line_lookup(const ir::Op& op, const Gp& address, const Gp& in
     as_.cmp(address, last);
     as_.ja(miss);
   }
-  if (op.code != Code::touch) as_.add(address.r64(), entry.cloneAdjusted(offsetof(LineEntry, host)));
+  if (op.code != Code::touch)
+    as_.add(address.r64(), entry.cloneAdjusted(offsetof(LineEntry, host)));
   as_.bind(found);
 }
 

@@ -26,7 +26,9 @@ class Emitter {
   void emit_departure(const Edge& edge, Site site, bool falls);
   void emit_indirect_jump(const Site& site);
   void change_map(const RegisterMap& from, const RegisterMap& to);
-  [[nodiscard]] const RegisterMap& map_of(const Block& block) const { return region_.maps[block.map]; }
+  [[nodiscard]] const RegisterMap& map_of(const Block& block) const {
+    return region_.maps[block.map];
+  }
   [[nodiscard]] bool is_plain_jump(const Edge& edge, const Block& from) const;
 
   /// A site within the current instruction.

@@ -24,7 +24,9 @@ bool tests_condition(Code code) {
 Values::Values(host::Assembler& as, Backend& backend, const ir::Builder& ops)
     : as_(as), backend_(backend), ops_(ops), values_(ops.size()) {}
 
-Type Values::type(ir::Id id) const { return ops_[id].type == Type::byte ? Type::word : ops_[id].type; }
+Type Values::type(ir::Id id) const {
+  return ops_[id].type == Type::byte ? Type::word : ops_[id].type;
+}
 
 void Values::note_use(ir::Id id, ir::Id user) {
   Value& value = values_[id];

@@ -24,24 +24,44 @@ void branch_conditional(M& m, Fields f, WordOf<M> destination) {
 Instructions branches() {
   constexpr unsigned traits = trait::conditional | trait::lk;
   return {
-      {"b", primary(18), {number(target)}, Work::branch, trait::lk | trait::aa,
+      {"b",
+       primary(18),
+       {number(target)},
+       Work::branch,
+       trait::lk | trait::aa,
        [](auto& m, Fields f) {
          m.branch(1, f.target(m.pc()));
          if (f.lk()) m.set_lr(m.pc() + 4);
        }},
-      {"bc", primary(16), {number(number_t), number(number_a), number(target)}, Work::branch,
-       traits | trait::aa, [](auto& m, Fields f) { branch_conditional(m, f, f.target(m.pc())); }},
-      {"bclr", x_form(19, 16), {number(number_t), number(number_a), implied(in(lr))}, Work::branch,
-       traits, [](auto& m, Fields f) { branch_conditional(m, f, m.lr() & ~3U); }},
-      {"bcctr", x_form(19, 528), {number(number_t), number(number_a), implied(in(ctr))},
-       Work::branch, traits, [](auto& m, Fields f) { branch_conditional(m, f, m.ctr() & ~3U); }},
+      {"bc",
+       primary(16),
+       {number(number_t), number(number_a), number(target)},
+       Work::branch,
+       traits | trait::aa,
+       [](auto& m, Fields f) { branch_conditional(m, f, f.target(m.pc())); }},
+      {"bclr",
+       x_form(19, 16),
+       {number(number_t), number(number_a), implied(in(lr))},
+       Work::branch,
+       traits,
+       [](auto& m, Fields f) { branch_conditional(m, f, m.lr() & ~3U); }},
+      {"bcctr",
+       x_form(19, 528),
+       {number(number_t), number(number_a), implied(in(ctr))},
+       Work::branch,
+       traits,
+       [](auto& m, Fields f) { branch_conditional(m, f, m.ctr() & ~3U); }},
   };
 }
 
 /// CR bit BT = Function(BA, BB), of which only the lowest bit counts.
 template <class Function>
 Instruction cr_row(std::string_view name, u32 extended, Function /*function*/) {
-  return {name, x_form(19, extended), {in_out(bt), in(ba), in(bb)}, Work::cr_logic, 0,
+  return {name,
+          x_form(19, extended),
+          {in_out(bt), in(ba), in(bb)},
+          Work::cr_logic,
+          0,
           [](auto& m, Fields f) {
             const auto bit = [&](u32 n) { return m.cr_field(n / 4) >> (3 - n % 4); };
             const u32 place = 3 - f.rt() % 4;
@@ -60,21 +80,37 @@ Instructions condition_register() {
       cr_row("creqv", 289, [](auto a, auto b) { return ~(a ^ b); }),
       cr_row("crandc", 129, [](auto a, auto b) { return a & ~b; }),
       cr_row("crorc", 417, [](auto a, auto b) { return a | ~b; }),
-      {"mcrf", x_form(19, 0), {out(bf), in(bfa)}, Work::cr_logic, 0,
+      {"mcrf",
+       x_form(19, 0),
+       {out(bf), in(bfa)},
+       Work::cr_logic,
+       0,
        [](auto& m, Fields f) { m.set_cr_field(f.bf(), m.cr_field(f.bfa())); }},
-      {"mfcr", x_form(31, 19), {out(rt), implied(in(whole_cr))}, Work::move_from_cr, 0,
+      {"mfcr",
+       x_form(31, 19),
+       {out(rt), implied(in(whole_cr))},
+       Work::move_from_cr,
+       0,
        [](auto& m, Fields f) {
          auto all = m.cr_field(0);
          for (u32 n = 1; n < 8; ++n) all = all << 4 | m.cr_field(n);
          m.set_gpr(f.rt(), all);
        }},
-      {"mtcrf", x_form(31, 144), {out(fxm), in(rt)}, Work::move_to_cr, 0,
+      {"mtcrf",
+       x_form(31, 144),
+       {out(fxm), in(rt)},
+       Work::move_to_cr,
+       0,
        [](auto& m, Fields f) {
          for (u32 n = 0; n < 8; ++n) {
            if (f.bit(12 + n)) m.set_cr_field(n, m.gpr(f.rs()) >> (28 - 4 * n) & 15);
          }
        }},
-      {"mcrxr", x_form(31, 512), {out(bf), implied(in_out(xer))}, Work::cr_logic, trait::callable,
+      {"mcrxr",
+       x_form(31, 512),
+       {out(bf), implied(in_out(xer))},
+       Work::cr_logic,
+       trait::callable,
        [](Interpreter& m, Fields f) {
          m.set_cr_field(f.bf(), m.xer() >> 28);
          m.set_xer(m.xer() & 0x0FFF'FFFF);
@@ -88,17 +124,41 @@ Instructions moves() {
   constexpr Work reading = Work::move_from_branch_register;
   constexpr Work writing = Work::move_to_branch_register;
   return {
-      {"mflr", from.with_spr(8), {out(rt), implied(in(lr))}, reading, 0,
+      {"mflr",
+       from.with_spr(8),
+       {out(rt), implied(in(lr))},
+       reading,
+       0,
        [](auto& m, Fields f) { m.set_gpr(f.rt(), m.lr()); }},
-      {"mfctr", from.with_spr(9), {out(rt), implied(in(ctr))}, reading, 0,
+      {"mfctr",
+       from.with_spr(9),
+       {out(rt), implied(in(ctr))},
+       reading,
+       0,
        [](auto& m, Fields f) { m.set_gpr(f.rt(), m.ctr()); }},
-      {"mfxer", from.with_spr(1), {out(rt), implied(in(xer))}, reading, trait::callable,
+      {"mfxer",
+       from.with_spr(1),
+       {out(rt), implied(in(xer))},
+       reading,
+       trait::callable,
        [](Interpreter& m, Fields f) { m.set_gpr(f.rt(), m.xer()); }},
-      {"mtlr", to.with_spr(8), {in(rt), implied(out(lr))}, writing, 0,
+      {"mtlr",
+       to.with_spr(8),
+       {in(rt), implied(out(lr))},
+       writing,
+       0,
        [](auto& m, Fields f) { m.set_lr(m.gpr(f.rs())); }},
-      {"mtctr", to.with_spr(9), {in(rt), implied(out(ctr))}, writing, 0,
+      {"mtctr",
+       to.with_spr(9),
+       {in(rt), implied(out(ctr))},
+       writing,
+       0,
        [](auto& m, Fields f) { m.set_ctr(m.gpr(f.rs())); }},
-      {"mtxer", to.with_spr(1), {in(rt), implied(out(xer))}, writing, trait::callable,
+      {"mtxer",
+       to.with_spr(1),
+       {in(rt), implied(out(xer))},
+       writing,
+       trait::callable,
        [](Interpreter& m, Fields f) { m.set_xer(m.gpr(f.rs())); }},
   };
 }

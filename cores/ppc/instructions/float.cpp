@@ -29,7 +29,11 @@ Instructions both(std::string_view name, std::string_view single_name, u32 exten
 
 template <SignChange change>
 Instruction move_row(std::string_view name, u32 extended) {
-  return {name, x_form(63, extended), {out(frt), in(frb)}, Work::float_move, traits,
+  return {name,
+          x_form(63, extended),
+          {out(frt), in(frb)},
+          Work::float_move,
+          traits,
           [](auto& m, Fields f) {
             m.set_fpr(f.rt(), mask_bits(m.fpr(f.rb()), change.keep, change.flip));
             if (f.rc()) m.record_float();
@@ -38,10 +42,13 @@ Instruction move_row(std::string_view name, u32 extended) {
 
 template <bool ordered>
 Instruction compare_row(std::string_view name, u32 extended) {
-  return {name, x_form(63, extended), {out(bf), in(fra), in(frb)}, Work::float_compare,
-          trait::floating, [](auto& m, Fields f) {
-            m.float_compare(f.bf(), m.fpr(f.ra()), m.fpr(f.rb()), ordered);
-          }};
+  return {
+      name,
+      x_form(63, extended),
+      {out(bf), in(fra), in(frb)},
+      Work::float_compare,
+      trait::floating,
+      [](auto& m, Fields f) { m.float_compare(f.bf(), m.fpr(f.ra()), m.fpr(f.rb()), ordered); }};
 }
 
 Instructions others() {
@@ -81,29 +88,53 @@ Instructions status() {
   return {
       // Later architectures give meaning to bits 11 to 20, and C libraries count on their being
       // ignored here.
-      {"mffs", x_form(63, 583), {out(frt)}, work, called,
+      {"mffs",
+       x_form(63, 583),
+       {out(frt)},
+       work,
+       called,
        [](Interpreter& m, Fields f) {
          m.set_fpr(f.rt(), {m.fpscr()});
          if (f.rc()) m.record_float();
        }},
-      {"mtfsf", x_form(63, 711), {number(flm), in(frb)}, work, called,
+      {"mtfsf",
+       x_form(63, 711),
+       {number(flm), in(frb)},
+       work,
+       called,
        [](Interpreter& m, Fields f) {
          u32 mask = 0;
          for (u32 n = 0; n < 8; ++n) mask |= f.bit(7 + n) ? field_mask(n) : 0;
          replace_status(m, f, narrow(m.fpr(f.rb()).bits), mask);
        }},
-      {"mtfsfi", x_form(63, 134), {number(fpscr_field), number(fpscr_value)}, work, called,
+      {"mtfsfi",
+       x_form(63, 134),
+       {number(fpscr_field), number(fpscr_value)},
+       work,
+       called,
        [](Interpreter& m, Fields f) {
          replace_status(m, f, f.bits(16, 19) * 0x1111'1111, field_mask(f.bf()));
        }},
-      {"mtfsb0", x_form(63, 70), {number(number_t)}, work, called,
+      {"mtfsb0",
+       x_form(63, 70),
+       {number(number_t)},
+       work,
+       called,
        [](Interpreter& m, Fields f) { replace_status(m, f, 0, ibm_bit(f.rt())); }},
-      {"mtfsb1", x_form(63, 38), {number(number_t)}, work, called,
+      {"mtfsb1",
+       x_form(63, 38),
+       {number(number_t)},
+       work,
+       called,
        [](Interpreter& m, Fields f) {
          const u32 bit = ibm_bit(f.rt());
          replace_status(m, f, fpscr::raise(m.fpscr(), bit & fpscr::exceptions) | bit, ~0U);
        }},
-      {"mcrfs", x_form(63, 64), {out(bf), number(bfa)}, work, trait::floating | trait::callable,
+      {"mcrfs",
+       x_form(63, 64),
+       {out(bf), number(bfa)},
+       work,
+       trait::floating | trait::callable,
        [](Interpreter& m, Fields f) {
          m.set_cr_field(f.bf(), m.fpscr() >> (28 - 4 * f.bfa()) & 15);
          m.set_fpscr(m.fpscr() & ~(field_mask(f.bfa()) & (fpscr::fx | fpscr::exceptions)));

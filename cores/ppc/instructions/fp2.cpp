@@ -76,7 +76,11 @@ Instructions other_arithmetic() {
        [](auto& m, Fields f) {
          m.set_pair(f.rt(), select_not_negative(m.pair(f.ra()), m.pair(f.frc()), m.pair(f.rb())));
        }},
-      {"fscmp", x_form(0, 320), {out(bf), in(fra), in(frb)}, Work::float_compare, traits,
+      {"fscmp",
+       x_form(0, 320),
+       {out(bf), in(fra), in(frb)},
+       Work::float_compare,
+       traits,
        [](auto& m, Fields f) {
          m.set_cr_field(f.bf(), m.quiet_compare(lane(m.pair(f.ra()), 1), lane(m.pair(f.rb()), 1)));
        }},
@@ -88,7 +92,11 @@ constexpr unsigned kept = 2;
 
 template <Halves halves, SignChange change = sign::same>
 Instruction move_row(std::string_view name, u32 extended) {
-  return {name, x_form(0, extended), {out(frt), in(frb)}, Work::float_move, traits,
+  return {name,
+          x_form(0, extended),
+          {out(frt), in(frb)},
+          Work::float_move,
+          traits,
           [](auto& m, Fields f) {
             const auto b = mask_bits(m.pair(f.rb()), change.keep, change.flip);
             const auto t = m.pair(f.rt());
@@ -140,7 +148,8 @@ Instructions loads_and_stores() {
   const auto load = [&](std::string_view name, std::string_view update, u32 extended, auto access) {
     add_indexed(rows, name, update, extended, out(frt), Work::float_load, traits, access);
   };
-  const auto store = [&](std::string_view name, std::string_view update, u32 extended, auto access) {
+  const auto store = [&](std::string_view name, std::string_view update, u32 extended,
+                         auto access) {
     add_indexed(rows, name, update, extended, stored(frt), Work::float_store, traits, access);
   };
   load("lfssx", "lfssux", 142, load_secondary<Single>);

@@ -70,7 +70,11 @@ Instructions arithmetic() {
        [](auto& m, Fields f) { m.set_gpr(f.rt(), base(m, f) + (f.si() << 16)); }},
       {"addic", primary(12), immediate_carrying, work, 0,
        [](auto& m, Fields f) { add_carrying(m, f, m.gpr(f.ra()), f.si(), 0, false, false); }},
-      {"addic.", primary(13), {out(rt), in(ra), number(si), carry_out, implied(out(cr0))}, work, 0,
+      {"addic.",
+       primary(13),
+       {out(rt), in(ra), number(si), carry_out, implied(out(cr0))},
+       work,
+       0,
        [](auto& m, Fields f) { add_carrying(m, f, m.gpr(f.ra()), f.si(), 0, false, true); }},
       {"subfic", primary(8), immediate_carrying, work, 0,
        [](auto& m, Fields f) { add_carrying(m, f, ~m.gpr(f.ra()), f.si(), 1, false, false); }},
@@ -83,7 +87,11 @@ Instructions arithmetic() {
        }},
       {"subf", xo_form(31, 40), three, work, oe_rc,
        [](auto& m, Fields f) { subtract(m, f, m.gpr(f.rb()), m.gpr(f.ra())); }},
-      {"neg", xo_form(31, 104), {out(rt), in(ra)}, work, oe_rc,
+      {"neg",
+       xo_form(31, 104),
+       {out(rt), in(ra)},
+       work,
+       oe_rc,
        [](auto& m, Fields f) { subtract(m, f, 0, m.gpr(f.ra())); }},
       {"addc", xo_form(31, 10), carrying, work, oe_rc,
        [](auto& m, Fields f) { add_carrying(m, f, m.gpr(f.ra()), m.gpr(f.rb()), 0); }},
@@ -101,7 +109,11 @@ Instructions arithmetic() {
        [](auto& m, Fields f) { add_carrying(m, f, ~m.gpr(f.ra()), ~0U, m.ca()); }},
       {"subfze", xo_form(31, 200), one_extended, work, oe_rc,
        [](auto& m, Fields f) { add_carrying(m, f, ~m.gpr(f.ra()), 0, m.ca()); }},
-      {"mulli", primary(7), {out(rt), in(ra), number(si)}, Work::multiply_halfword, 0,
+      {"mulli",
+       primary(7),
+       {out(rt), in(ra), number(si)},
+       Work::multiply_halfword,
+       0,
        [](auto& m, Fields f) { m.set_gpr(f.rt(), m.gpr(f.ra()) * f.si()); }},
       {"mullw", xo_form(31, 235), three, Work::multiply, oe_rc,
        [](auto& m, Fields f) {
@@ -123,7 +135,11 @@ Instructions arithmetic() {
 /// RA = Function(RS, RB).
 template <class Function>
 Instruction logical_row(std::string_view name, u32 extended, Function /*function*/) {
-  return {name, x_form(31, extended), {out(ra), in(rt), in(rb)}, Work::integer, trait::rc,
+  return {name,
+          x_form(31, extended),
+          {out(ra), in(rt), in(rb)},
+          Work::integer,
+          trait::rc,
           [](auto& m, Fields f) {
             result(m, f.ra(), Function{}(m.gpr(f.rs()), m.gpr(f.rb())), f.rc());
           }};
@@ -132,7 +148,11 @@ Instruction logical_row(std::string_view name, u32 extended, Function /*function
 /// RA = Function(RS).
 template <class Function>
 Instruction unary_row(std::string_view name, u32 extended, Function /*function*/) {
-  return {name, x_form(31, extended), {out(ra), in(rt)}, Work::integer, trait::rc,
+  return {name,
+          x_form(31, extended),
+          {out(ra), in(rt)},
+          Work::integer,
+          trait::rc,
           [](auto& m, Fields f) { result(m, f.ra(), Function{}(m.gpr(f.rs())), f.rc()); }};
 }
 
@@ -154,7 +174,11 @@ Instructions logic() {
       immediate_row<16, false>("oris", 25, std::bit_or{}),
       immediate_row<0, false>("xori", 26, std::bit_xor{}),
       immediate_row<16, false>("xoris", 27, std::bit_xor{}),
-      {"or", x_form(31, 444), {out(ra), in(rt), in(rb)}, Work::integer, trait::rc,
+      {"or",
+       x_form(31, 444),
+       {out(ra), in(rt), in(rb)},
+       Work::integer,
+       trait::rc,
        [](auto& m, Fields f) {
          const auto s = m.gpr(f.rs());
          result(m, f.ra(), f.rs() == f.rb() ? s : s | m.gpr(f.rb()), f.rc());
@@ -171,7 +195,11 @@ Instructions logic() {
       unary_row("extsb", 954, [](auto s) { return extend(s, 8); }),
       unary_row("extsh", 922, [](auto s) { return extend(s, 16); }),
       unary_row("cntlzw", 26, [](auto s) { return leading_zeros(s); }),
-      {"isel", a_form(31, 15), {out(rt), in(ra_or_zero), in(rb), in(bc)}, Work::integer, 0,
+      {"isel",
+       a_form(31, 15),
+       {out(rt), in(ra_or_zero), in(rb), in(bc)},
+       Work::integer,
+       0,
        [](auto& m, Fields f) {
          const auto yes = base(m, f);
          const auto no = m.gpr(f.rb());
@@ -207,22 +235,41 @@ void shift_algebraic(M& m, Fields f, WordOf<M> shifted, WordOf<M> lost) {
 Instructions rotates() {
   constexpr Work work = Work::integer;
   return {
-      {"rlwinm", primary(21), {out(ra), in(rt), number(number_b), number(mb), number(me)}, work,
-       trait::rc, [](auto& m, Fields f) { result(m, f.ra(), rotated(m, f), f.rc()); }},
-      {"rlwimi", primary(20), {in_out(ra), in(rt), number(number_b), number(mb), number(me)}, work,
+      {"rlwinm",
+       primary(21),
+       {out(ra), in(rt), number(number_b), number(mb), number(me)},
+       work,
+       trait::rc,
+       [](auto& m, Fields f) { result(m, f.ra(), rotated(m, f), f.rc()); }},
+      {"rlwimi",
+       primary(20),
+       {in_out(ra), in(rt), number(number_b), number(mb), number(me)},
+       work,
        trait::rc,
        [](auto& m, Fields f) {
          result(m, f.ra(), rotated(m, f) | (m.gpr(f.ra()) & ~rotate_mask(f)), f.rc());
        }},
-      {"rlwnm", primary(23), {out(ra), in(rt), in(rb), number(mb), number(me)}, work, trait::rc,
+      {"rlwnm",
+       primary(23),
+       {out(ra), in(rt), in(rb), number(mb), number(me)},
+       work,
+       trait::rc,
        [](auto& m, Fields f) {
          result(m, f.ra(), rotate_left(m.gpr(f.rs()), m.gpr(f.rb())) & rotate_mask(f), f.rc());
        }},
-      {"srawi", x_form(31, 824), {out(ra), in(rt), number(number_b), carry_out}, work, trait::rc,
+      {"srawi",
+       x_form(31, 824),
+       {out(ra), in(rt), number(number_b), carry_out},
+       work,
+       trait::rc,
        [](auto& m, Fields f) {
          shift_algebraic(m, f, shift_right_signed(m.gpr(f.rs()), f.sh()), ~(~0U << f.sh()));
        }},
-      {"sraw", x_form(31, 792), {out(ra), in(rt), in(rb), carry_out}, work, trait::rc,
+      {"sraw",
+       x_form(31, 792),
+       {out(ra), in(rt), in(rb), carry_out},
+       work,
+       trait::rc,
        [](auto& m, Fields f) {
          const auto count = widen(m.gpr(f.rb()) & 63);
          shift_algebraic(m, f, narrow(shift_right_signed(widen_signed(m.gpr(f.rs())), count)),
@@ -246,17 +293,41 @@ void trap_word(M& m, Fields f, WordOf<M> b) {
 Instructions comparisons() {
   constexpr Work work = Work::compare;
   return {
-      {"cmpw", x_form(31, 0), {out(bf), in(ra), in(rb)}, work, 0,
+      {"cmpw",
+       x_form(31, 0),
+       {out(bf), in(ra), in(rb)},
+       work,
+       0,
        [](auto& m, Fields f) { m.compare(f.bf(), true, f.ra(), f.rb()); }},
-      {"cmplw", x_form(31, 32), {out(bf), in(ra), in(rb)}, work, 0,
+      {"cmplw",
+       x_form(31, 32),
+       {out(bf), in(ra), in(rb)},
+       work,
+       0,
        [](auto& m, Fields f) { m.compare(f.bf(), false, f.ra(), f.rb()); }},
-      {"cmpwi", primary(11), {out(bf), in(ra), number(si)}, work, 0,
+      {"cmpwi",
+       primary(11),
+       {out(bf), in(ra), number(si)},
+       work,
+       0,
        [](auto& m, Fields f) { m.compare_constant(f.bf(), true, f.ra(), f.si()); }},
-      {"cmplwi", primary(10), {out(bf), in(ra), number(ui)}, work, 0,
+      {"cmplwi",
+       primary(10),
+       {out(bf), in(ra), number(ui)},
+       work,
+       0,
        [](auto& m, Fields f) { m.compare_constant(f.bf(), false, f.ra(), f.ui()); }},
-      {"tw", x_form(31, 4), {number(number_t), in(ra), in(rb)}, work, 0,
+      {"tw",
+       x_form(31, 4),
+       {number(number_t), in(ra), in(rb)},
+       work,
+       0,
        [](auto& m, Fields f) { trap_word(m, f, m.gpr(f.rb())); }},
-      {"twi", primary(3), {number(number_t), in(ra), number(si)}, work, 0,
+      {"twi",
+       primary(3),
+       {number(number_t), in(ra), number(si)},
+       work,
+       0,
        [](auto& m, Fields f) { trap_word(m, f, f.si()); }},
   };
 }

@@ -13,7 +13,8 @@ constexpr auto load = [](auto& m, u32 n, auto address) {
 };
 
 template <u32 size, u8 flags = 0>
-constexpr auto store = [](auto& m, u32 n, auto address) { m.store(address, size, m.gpr(n), flags); };
+constexpr auto store =
+    [](auto& m, u32 n, auto address) { m.store(address, size, m.gpr(n), flags); };
 
 constexpr auto load_algebraic = [](auto& m, u32 n, auto address) {
   const auto value = m.load(address, 2);
@@ -44,40 +45,66 @@ constexpr auto store_conditional = [](auto& m, Fields f) {
   m.set_cr_field(0, m.so() | (lost ? 0U : cr::eq));
 };
 
+/// The base register of `lmw` must not be among those loaded. The 440 skips it if it is.
+constexpr auto load_multiple = [](auto& m, Fields f) {
+  for (u32 n = f.rt(); n < 32 && !m.faulted(); ++n) {
+    const auto value = m.load(base(m, f) + (f.si() + 4 * (n - f.rt())), 4, ir::access::filtered);
+    if (!m.faulted() && (n != f.ra() || n == 0)) m.set_gpr(n, value);
+  }
+};
+
+constexpr auto store_multiple = [](auto& m, Fields f) {
+  for (u32 n = f.rs(); n < 32 && !m.faulted(); ++n) {
+    m.store(base(m, f) + (f.si() + 4 * (n - f.rs())), 4, m.gpr(n), ir::access::filtered);
+  }
+};
+
 /// Loads `count` bytes into the registers from `n` on. They change only if no byte faults.
-void load_string(Interpreter& m, u32 n, u32 address, u32 count, u8 flags) {
+void load_string(Interpreter& m, u32 n, u32 address, u32 count) {
   auto loaded = m.r->gpr;
   for (u32 done = 0; done < count && !m.faulted(); done += 4, n = (n + 1) % 32) {
     const u32 size = std::min(4U, count - done);
-    loaded[n] = m.load(address + done, size, flags) << (32 - 8 * size);
+    loaded[n] = m.load(address + done, size, string_access) << (32 - 8 * size);
   }
   if (!m.faulted()) m.r->gpr = loaded;
 }
 
-void store_string(Interpreter& m, u32 n, u32 address, u32 count, u8 flags) {
+void store_string(Interpreter& m, u32 n, u32 address, u32 count) {
   for (u32 done = 0; done < count && !m.faulted(); done += 4, n = (n + 1) % 32) {
     const u32 size = std::min(4U, count - done);
-    m.store(address + done, size, m.gpr(n) >> (32 - 8 * size), flags);
+    m.store(address + done, size, m.gpr(n) >> (32 - 8 * size), string_access);
   }
 }
 
-/// The multiple, immediate and indexed forms of one direction.
+/// The immediate and indexed forms of one direction.
 template <auto move>
-Instructions strings(const std::array<std::string_view, 3>& names, u32 opcode, u32 extended,
-                     Operand data, Work work) {
+Instructions strings(const std::array<std::string_view, 2>& names, u32 extended, Operand data,
+                     Work work) {
   return {
-      {names[0], primary(opcode), {data, number(displacement), in(ra_or_zero)}, work, 0,
-       [](Interpreter& m, Fields f) { move(m, f.rt(), base(m, f) + f.si(), 4 * (32 - f.rt()), 0); }},
-      {names[1], x_form(31, extended + 64), {data, in(ra_or_zero), number(number_b)}, work, 0,
-       [](Interpreter& m, Fields f) { move(m, f.rt(), base(m, f), f.rb() == 0 ? 32 : f.rb(), string_access); }},
-      {names[2], x_form(31, extended), {data, in(ra_or_zero), in(rb), implied(in(xer))}, work, 0,
-       [](Interpreter& m, Fields f) { move(m, f.rt(), indexed_address(m, f), m.r->string_count, string_access); }},
+      {names[0],
+       x_form(31, extended + 64),
+       {data, in(ra_or_zero), number(number_b)},
+       work,
+       0,
+       [](Interpreter& m, Fields f) { move(m, f.rt(), base(m, f), f.rb() == 0 ? 32 : f.rb()); }},
+      {names[1],
+       x_form(31, extended),
+       {data, in(ra_or_zero), in(rb), implied(in(xer))},
+       work,
+       0,
+       [](Interpreter& m, Fields f) { move(m, f.rt(), indexed_address(m, f), m.r->string_count); }},
   };
 }
 
+constexpr auto barrier = [](auto& m, Fields) { m.cache_block(0, block::barrier); };
+
 template <u8 operation>
 Instruction block_row(std::string_view name, u32 extended, unsigned traits = 0) {
-  return {name, x_form(31, extended), {in(ra_or_zero), in(rb)}, Work::cache, traits,
+  return {name,
+          x_form(31, extended),
+          {in(ra_or_zero), in(rb)},
+          Work::cache,
+          traits,
           [](auto& m, Fields f) { m.cache_block(indexed_address(m, f), operation); }};
 }
 
@@ -97,8 +124,33 @@ Instructions load_store_instructions() {
       indexed_row("sthbrx", 918, stored(rt), store<2, reversed>),
       indexed_row("stwbrx", 662, stored(rt), store<4, reversed>),
       indexed_row("lwarx", 20, out(rt), load_and_reserve),
-      {"stwcx.", x_form(31, 150), {stored(rt), in(ra_or_zero), in(rb), implied(out(cr0))},
-       Work::store_conditional, 0, store_conditional},
+      {"stwcx.",
+       x_form(31, 150),
+       {stored(rt), in(ra_or_zero), in(rb), implied(out(cr0))},
+       Work::store_conditional,
+       0,
+       store_conditional},
+      {"lmw",
+       primary(46),
+       {out(rt), number(displacement), in(ra_or_zero)},
+       Work::load,
+       trait::multiple,
+       load_multiple},
+      {"stmw",
+       primary(47),
+       {stored(rt), number(displacement), in(ra_or_zero)},
+       Work::store,
+       trait::multiple,
+       store_multiple},
+      // Later architectures' lwsync is msync with a reserved bit set, and acts as msync here.
+      {"msync", x_form(31, 598), {}, Work::barrier, 0, barrier},
+      {"mbar", x_form(31, 854), {number(number_t)}, Work::barrier, 0, barrier},
+      {"isync",
+       x_form(19, 150),
+       {},
+       Work::context_sync,
+       0,
+       [](auto& m, Fields) { m.synchronise_context(); }},
       block_row<block::touch>("dcbt", 278),
       block_row<block::touch>("dcbtst", 246),
       block_row<block::zero>("dcbz", 1014),
@@ -114,8 +166,8 @@ Instructions load_store_instructions() {
   add_all_forms(rows, {"stw", "stwu", "stwx", "stwux"}, 36, stored(rt), Work::store, 0, store<4>);
   add_all_forms(rows, {"stb", "stbu", "stbx", "stbux"}, 38, stored(rt), Work::store, 0, store<1>);
   add_all_forms(rows, {"sth", "sthu", "sthx", "sthux"}, 44, stored(rt), Work::store, 0, store<2>);
-  return joined({rows, strings<load_string>({"lmw", "lswi", "lswx"}, 46, 533, out(rt), Work::load),
-                 strings<store_string>({"stmw", "stswi", "stswx"}, 47, 661, stored(rt), Work::store)});
+  return joined({rows, strings<load_string>({"lswi", "lswx"}, 533, out(rt), Work::load),
+                 strings<store_string>({"stswi", "stswx"}, 661, stored(rt), Work::store)});
 }
 
 }  // namespace lazuli::ppc

@@ -56,21 +56,39 @@ struct Variant {
 }  // namespace
 
 Instructions mac_instructions() {
-  Instructions rows{{"dlmzb", x_form(31, 78), {out(ra), in(rt), in(rb), implied(out(xer))},
-                     Work::integer, trait::rc | trait::callable,
+  Instructions rows{{"dlmzb",
+                     x_form(31, 78),
+                     {out(ra), in(rt), in(rb), implied(out(xer))},
+                     Work::integer,
+                     trait::rc | trait::callable,
                      [](Interpreter& m, Fields f) { leftmost_zero_byte(m, f); }}};
-  for (const auto& [name, extended] : std::initializer_list<Variant>{
-           {"macchw", 172},  {"macchws", 236},  {"macchwsu", 204}, {"macchwu", 140},
-           {"machhw", 44},   {"machhws", 108},  {"machhwsu", 76},  {"machhwu", 12},
-           {"maclhw", 428},  {"maclhws", 492},  {"maclhwsu", 460}, {"maclhwu", 396},
-           {"nmacchw", 174}, {"nmacchws", 238}, {"nmachhw", 46},   {"nmachhws", 110},
-           {"nmaclhw", 430}, {"nmaclhws", 494}}) {
+  for (const auto& [name, extended] : std::initializer_list<Variant>{{"macchw", 172},
+                                                                     {"macchws", 236},
+                                                                     {"macchwsu", 204},
+                                                                     {"macchwu", 140},
+                                                                     {"machhw", 44},
+                                                                     {"machhws", 108},
+                                                                     {"machhwsu", 76},
+                                                                     {"machhwu", 12},
+                                                                     {"maclhw", 428},
+                                                                     {"maclhws", 492},
+                                                                     {"maclhwsu", 460},
+                                                                     {"maclhwu", 396},
+                                                                     {"nmacchw", 174},
+                                                                     {"nmacchws", 238},
+                                                                     {"nmachhw", 46},
+                                                                     {"nmachhws", 110},
+                                                                     {"nmaclhw", 430},
+                                                                     {"nmaclhws", 494}}) {
     rows.emplace_back(name, xo_form(4, extended), std::vector{in_out(rt), in(ra), in(rb)},
                       Work::multiply_halfword, trait::oe | trait::rc, accumulate);
   }
-  for (const auto& [name, extended] : std::initializer_list<Variant>{
-           {"mulchw", 168}, {"mulchwu", 136}, {"mulhhw", 40},
-           {"mulhhwu", 8},  {"mullhw", 424},  {"mullhwu", 392}}) {
+  for (const auto& [name, extended] : std::initializer_list<Variant>{{"mulchw", 168},
+                                                                     {"mulchwu", 136},
+                                                                     {"mulhhw", 40},
+                                                                     {"mulhhwu", 8},
+                                                                     {"mullhw", 424},
+                                                                     {"mullhwu", 392}}) {
     rows.emplace_back(name, x_form(4, extended), std::vector{out(rt), in(ra), in(rb)},
                       Work::multiply_halfword, trait::rc, multiply);
   }

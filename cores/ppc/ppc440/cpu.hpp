@@ -59,6 +59,7 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
 
   // Interpreter
   void cache_block(u32 address, u8 operation) override;
+  void synchronise_context() override;
   void trap() override;
   void misaligned(u32 address, bool write) override;
   void transfer(u32 address, u8* bytes, u32 size, u8 detail) override;
@@ -79,8 +80,6 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   void move_dcr(u32 number, u32 reg, bool write);
   void system_call();
   void return_from(Level level);
-  void synchronise_context();
-  void wait_for_accesses();
   void read_tlb(u32 target, u32 index, u32 word);
   void write_tlb(u32 index, u32 word, u32 value);
   std::optional<u32> search_tlb(u32 address);
@@ -222,8 +221,10 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   template <bool usual>
   [[gnu::noinline]] Cycle write_back(u32 slot, Cycle time);
   void drop_line(u32 slot);
+  void wait_for_accesses();
   void enter_census(bool present);
-  [[gnu::noinline]] Cycle move_line_through_device(Address real, std::span<u8> data, bool write, Cycle time);
+  [[gnu::noinline]] Cycle move_line_through_device(Address real, std::span<u8> data, bool write,
+                                                   Cycle time);
   FillBuffer* touched_buffer(u32 slot);
   void release_touch(FillBuffer& buffer);
   void operate_on_line(const TlbEntry& entry, u32 address, u8 operation);

@@ -52,8 +52,8 @@ void Cpu::transfer(u32 address, u8* bytes, u32 size, u8 detail) {
     if (checked_entry(address, write) != nullptr) misaligned(address, write);
     return;
   }
-  // Each word of a multiple or string instruction takes a cycle.
-  if (accessed_ && timed_) ++outcome.blocked;
+  // Each word of a string takes a cycle.
+  if (accessed_ && timed_ && (detail & ppc::string_access) != 0) ++outcome.blocked;
   if (u8* host = workspace_->data_filter(user()).find(address, size, write)) {
     write ? std::memcpy(host, bytes, size) : std::memcpy(bytes, host, size);
     if (write && timed_) std::memset(host + dcache_.geometry.line_size(), 1, size);
@@ -119,11 +119,12 @@ u8* Cpu::locate_in_frame(const TlbEntry& entry, u32 address, u32 size, bool writ
     const bool writable =
         entry.permits(page::writable, user()) && !frame->shared() && frame->watcher == nullptr;
     if (frame->shared()) {
-      if (workspace_->shared_granules.size() > (1U << (32 - frame_bits))) workspace_->clear_shared();
+      if (workspace_->shared_granules.size() > (1U << (32 - frame_bits)))
+        workspace_->clear_shared();
       workspace_->shared_granules.push_back(address - offset);
     }
     workspace_->data_filter(user()).fill_frame(address - offset, frame->bytes,
- entry.permits(page::readable, user()), writable);
+                                               entry.permits(page::readable, user()), writable);
   }
   return frame->bytes + offset;
 }
@@ -167,7 +168,7 @@ void Cpu::move_dcr(u32 number, u32 reg, bool write) {
 }
 
 void Cpu::cache_block(u32 address, u8 operation) {
-  if (operation == ppc::block::touch) {
+  if (operation == ppc::block::touch || operation == ppc::block::barrier) {
     access(address, 1, operation);
     return;
   }
@@ -194,12 +195,19 @@ void Cpu::operate_on_block(const TlbEntry& entry, u32 address, u8 operation) {
 
 u8* Cpu::access(u32 address, u32 size, u8 detail) {
   const u8 kind = detail & ir::access::kind;
+  // Any pointer says that a block operation is done.
+  u8* const done = device_code_.data();
+  if (kind == ppc::block::barrier) {
+    wait_for_accesses();
+    return done;
+  }
   const TlbEntry* entry = data_entry(address);
   const bool write = kind == ir::access::write || block_writes(kind);
   const bool allowed =
       entry != nullptr && entry->permits(write ? page::writable : page::readable, user());
   if (kind <= ir::access::write) [[likely]] {
-    const u32 granule = timed_ ? dcache_.geometry.line_size() : std::min(frame_size - 1, allowed ? entry->extent : 0) + 1;
+    const u32 granule = timed_ ? dcache_.geometry.line_size()
+                               : std::min(frame_size - 1, allowed ? entry->extent : 0) + 1;
     if (!allowed || entry->has(page::little_endian) || (address & (granule - 1)) + size > granule ||
         splits_float(address, size, detail)) {
       return nullptr;
@@ -207,8 +215,6 @@ u8* Cpu::access(u32 address, u32 size, u8 detail) {
     return locate(*entry, address, size, write);
   }
 
-  // Any pointer says that a block operation is done.
-  u8* const done = device_code_.data();
   if (kind == ppc::block::touch) {
     if (allowed && !entry->has(page::inhibited)) {
       operate_on_block(*entry, address, kind);

@@ -1,8 +1,8 @@
 // The data cache's behaviour and timing: fills, write-backs and block operations.
 //
-// A miss takes the next fill buffer in turn, and waits if that is still busy. The line can be used as soon as it
-// has been asked for; the wait for its data falls on the load that missed, or after a touch on the
-// first load that follows.
+// A miss takes the next fill buffer in turn, and waits if that is still busy. The line can be used
+// as soon as it has been asked for; the wait for its data falls on the load that missed, or after a
+// touch on the first load that follows.
 #include <algorithm>
 
 #include "cores/ppc/ppc440/cpu.hpp"
@@ -44,11 +44,13 @@ template <bool usual, Cpu::Use use>
   const Geometry g = usual ? usual_geometry : cpu.dcache_.geometry;
   const u32 address = narrow(wide_address);
   const MappedFrame* frame = cpu.workspace_->frames.find(address, cpu.user(), use == Use::store);
-  if (frame == nullptr || (address & (access.size - 1U)) != 0 || !cpu.allocates(*frame, use)) [[unlikely]] {
+  if (frame == nullptr || (address & (access.size - 1U)) != 0 || !cpu.allocates(*frame, use))
+      [[unlikely]] {
     return serve_any(guest, address, access);
   }
   const u32 line = line_of(g, *frame, address);
-  if (cpu.workspace_->census.may_hold(line) && cpu.dcache_.find(line) != Tags::absent) [[unlikely]] {
+  if (cpu.workspace_->census.may_hold(line) && cpu.dcache_.find(line) != Tags::absent)
+      [[unlikely]] {
     return serve_any(guest, address, access);
   }
   jit::Translator& translator = *cpu.translator_;
@@ -56,7 +58,8 @@ template <bool usual, Cpu::Use use>
     const Cycle time = translator.access_time(access.site);
     const auto [host, blocked, latency] = cpu.fill_line(g, *frame, address, use, time);
     if (!translator.outdated() && !cpu.machine_check_pending_ &&
-        ((blocked | latency) == 0 || translator.charge_miss(access.site, time, blocked, latency))) [[likely]] {
+        ((blocked | latency) == 0 || translator.charge_miss(access.site, time, blocked, latency)))
+        [[likely]] {
       return host;
     }
     cpu.outcome = {blocked, latency};
@@ -67,9 +70,11 @@ template <bool usual, Cpu::Use use>
 decltype(StateLayout::access) Cpu::access_functions(const Settings& settings, bool timed) {
   if (!timed) return {serve_any, serve_any, serve_any, serve_any};
   if (Geometry::of(settings.l1d) == usual_geometry) {
-    return {serve_miss<true, Use::load>, serve_miss<true, Use::store>, serve_miss<true, Use::touch>, serve_any};
+    return {serve_miss<true, Use::load>, serve_miss<true, Use::store>, serve_miss<true, Use::touch>,
+            serve_any};
   }
-  return {serve_miss<false, Use::load>, serve_miss<false, Use::store>, serve_miss<false, Use::touch>, serve_any};
+  return {serve_miss<false, Use::load>, serve_miss<false, Use::store>,
+          serve_miss<false, Use::touch>, serve_any};
 }
 
 MappedFrame Cpu::mapped_frame(const TlbEntry& entry, u32 address) {
@@ -77,7 +82,8 @@ MappedFrame Cpu::mapped_frame(const TlbEntry& entry, u32 address) {
   const Frame* frame = port_.frame(real);
   const bool readable = entry.permits(page::readable, user());
   const bool writable = entry.permits(page::writable, user()) && !entry.has(page::write_through);
-  const MappedFrame mapped{frame != nullptr ? frame->bytes : nullptr, real - address, entry.words[2],
+  const MappedFrame mapped{frame != nullptr ? frame->bytes : nullptr, real - address,
+                           entry.words[2],
                            LineRights::of(shared_.layout.data_shape, readable, writable),
                            filterable(entry) ? &workspace_->data_filter(user()) : nullptr};
   if (frame != nullptr && entry.extent >= frame_size - 1 && filterable(entry)) {
@@ -115,7 +121,8 @@ u8* Cpu::use_line(Geometry g, const MappedFrame& frame, u32 address, u32 slot) {
   u8* const bytes = line.bytes;
   const u32 granule = address & -g.line_size();
   if (frame.filter != nullptr) [[likely]] {
-    line.entry = &frame.filter->fill_line(FilterShape::by_lines(g.line_bits), granule, bytes, frame.rights);
+    line.entry =
+        &frame.filter->fill_line(FilterShape::by_lines(g.line_bits), granule, bytes, frame.rights);
     line.empty_tag = granule ^ g.line_size();
   }
   return bytes + (address - granule);
@@ -150,7 +157,8 @@ Cycle Cpu::write_back(u32 slot, Cycle time) {
 
 Cycle Cpu::move_line_through_device(Address real, std::span<u8> data, bool write, Cycle time) {
   if (!write) std::fill(data.begin(), data.end(), 0);
-  DeviceAccess access{.write = write, .ordered = false, .address = real, .data = data, .time = time};
+  DeviceAccess access{
+      .write = write, .ordered = false, .address = real, .data = data, .time = time};
   if (port_.device(access) == Reply::error) bus_error(write ? mcsr::write : mcsr::read);
   return access.time;
 }
@@ -165,7 +173,8 @@ void Cpu::drop_line(u32 slot) {
 /// Gives `line` the next victim's slot, whose bytes are then undefined.
 u32 Cpu::replace_line(Geometry g, u32 attributes, u32 line, Cycle& time) {
   const bool transient = (attributes & page::u1) != 0 && (s_.mmucr & mmucr::u1te) != 0;
-  const u32 slot = transient ? dcache_.next_victim(g, line, true) : dcache_.next_victim(g, line, false);
+  const u32 slot =
+      transient ? dcache_.next_victim(g, line, true) : dcache_.next_victim(g, line, false);
   if (dcache_.line(slot) != Tags::absent) [[likely]] {
     drop_line(slot);
     if (!DataCache::is_clean(g, dcache_[slot].bytes)) {
@@ -175,6 +184,7 @@ u32 Cpu::replace_line(Geometry g, u32 attributes, u32 line, Cycle& time) {
     dcache_.prepare(slot);
   }
   dcache_.set_line(slot, line);
+  dcache_.prefetch_after(slot);
   workspace_->census.add(line);
   return slot;
 }
@@ -202,7 +212,8 @@ Cpu::Fill Cpu::fill_line(Geometry g, const MappedFrame& frame, u32 address, Use 
   Cycle there = 0;
   if (frame.bytes != nullptr) [[likely]] {
     const u8* const source = frame.bytes + real % frame_size;
-    __builtin_prefetch(std::bit_cast<const u8*>(std::bit_cast<u64>(source) + host_prefetch_distance));
+    __builtin_prefetch(
+        std::bit_cast<const u8*>(std::bit_cast<u64>(source) + host_prefetch_distance));
     copy_bytes(bytes, source, g.line_size());
     there = port_.time_read(real, g.line_size(), ReadKind::data_line, time);
   } else {
@@ -270,7 +281,9 @@ void Cpu::block_until(Cycle time) {
 
 void Cpu::wait_for_accesses() {
   if (!timed_) return;
-  for (const FillBuffer& buffer : fill_buffers_) block_until(buffer.free);
+  Cycle last = 0;
+  for (u32 n = 0; n < fill_buffer_count_; ++n) last = std::max(last, fill_buffers_[n].free);
+  block_until(last);
 }
 
 void Cpu::invalidate_data_cache() {

@@ -1,5 +1,5 @@
-// The debug facilities in internal mode: PPC440x5 CPU Core User's Manual, chapter 8. While any event
-// is enabled the interpreter runs, and no access is filtered.
+// The debug facilities in internal mode: PPC440x5 CPU Core User's Manual, chapter 8. While any
+// event is enabled the interpreter runs, and no access is filtered.
 #include "cores/ppc/ppc440/cpu.hpp"
 
 namespace lazuli::ppc440 {
@@ -31,7 +31,9 @@ bool value_matches(u32 wanted, u32 mode, u32 enables, u32 address, const u8* dat
     const u32 place = (address + n) % 4;
     if (data[n] == ibm_field(wanted, 8 * place, 8 * place + 7)) equal |= 8U >> place;
   }
-  const auto all = [&](u32 bytes) { return (enables & bytes) != 0 && (enables & bytes & ~equal) == 0; };
+  const auto all = [&](u32 bytes) {
+    return (enables & bytes) != 0 && (enables & bytes & ~equal) == 0;
+  };
   if (mode == 1) return all(0xF);
   return mode == 2 ? (equal & enables) != 0 : all(0xC) || all(0x3);
 }
@@ -85,8 +87,9 @@ bool Cpu::debug_access(u32 address, const u8* data, u32 size, bool write) {
   for (unsigned n = 0; n < 2; ++n) {
     const u32 enables = ibm_field(control, 20 + 8 * n, 23 + 8 * n);
     const u32 mode = ibm_field(control, 12 + 2 * n, 13 + 2 * n);
-    const bool wanted = data == nullptr ? enables == 0
-                                        : value_matches(s_.dvc[n], mode, enables, address, data, size);
+    const bool wanted = data == nullptr
+                            ? enables == 0
+                            : value_matches(s_.dvc[n], mode, enables, address, data, size);
     if (wanted && pair.fires(n, address, address + size - 1, user(), space(msr::ds))) {
       events |= debug::dac1_read >> (2 * n + (write ? 1 : 0));
     }

@@ -61,8 +61,9 @@ u32 Cpu::cache_instructions(const TlbEntry& entry, u32 address) {
     ++counted_.l1i_misses;
   }
   const Cycle time = in_translated_code_ ? translator_->access_time() : pipeline_.fetch_time();
-  const Cycle there = port_.time_read(entry.real(line << icache_.geometry.line_bits), 1U << icache_.geometry.line_bits,
-                                      ReadKind::instruction_line, time);
+  const Cycle there =
+      port_.time_read(entry.real(line << icache_.geometry.line_bits),
+                      1U << icache_.geometry.line_bits, ReadKind::instruction_line, time);
   return static_cast<u32>(there - time);
 }
 
@@ -100,12 +101,12 @@ void Cpu::invalidate_instruction_cache() {
 }
 
 void Cpu::read_instruction_cache(u32 address) {
-  const u32 line =
-      timed_ ? icache_.line(icache_.geometry.slot_named(address)) : Tags::absent;
+  const u32 line = timed_ ? icache_.line(icache_.geometry.slot_named(address)) : Tags::absent;
   s_.icdbtr = {};
   s_.icdbdr = 0;
   if (line == Tags::absent) return;
-  const u32 cached = line << icache_.geometry.line_bits | (address & ((1U << icache_.geometry.line_bits) - 4));
+  const u32 cached =
+      line << icache_.geometry.line_bits | (address & ((1U << icache_.geometry.line_bits) - 4));
   s_.icdbtr[1] = (cached & ~0xFFU) | ibm_bit(24);
   const TlbEntry* entry = instruction_entry(cached);
   const Frame* frame = entry != nullptr ? port_.frame(entry->real(cached)) : nullptr;
@@ -134,7 +135,8 @@ void Cpu::forget_page(const TlbEntry& entry) {
   };
   const unsigned fetch_bits = shared_.layout.fetch_granule_bits;
   each(fetch_bits, [&](u32 address) { workspace_->drop_fetch(address, fetch_bits); });
-  each(shared_.layout.data_shape.granule_bits, [&](u32 address) { workspace_->drop_data(address); });
+  each(shared_.layout.data_shape.granule_bits,
+       [&](u32 address) { workspace_->drop_data(address); });
 }
 
 void Cpu::synchronise_context() {

@@ -50,7 +50,9 @@ void Cpu::note_float_trap() {
 
 std::array<std::pair<Interrupt, Cycle>, 8> Cpu::interrupts_due() const {
   const auto enabled = [this](u32 bit, Cycle time) { return (s_.msr & bit) != 0 ? time : never; };
-  const auto raised = [this](Input input) { return input_raised_[static_cast<std::size_t>(input)]; };
+  const auto raised = [this](Input input) {
+    return input_raised_[static_cast<std::size_t>(input)];
+  };
   const bool debug_event =
       (s_.dbcr[0] & debug::internal_mode) != 0 && (s_.dbsr & debug::events) != 0;
   return {{{Interrupt::program, at_once_if(float_trap_pending())},

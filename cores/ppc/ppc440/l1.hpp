@@ -17,8 +17,8 @@ inline void copy_bytes(u8* to, const u8* from, u32 size) {
   size == 32 ? std::memcpy(to, from, 32) : std::memcpy(to, from, size);
 }
 
-/// The shape of a cache. The hot members take it as an argument, so that a caller who knows it to be
-/// the usual one gets code with constants.
+/// The shape of a cache. The hot members take it as an argument, so that a caller who knows it to
+/// be the usual one gets code with constants.
 struct Geometry {
   unsigned line_bits, set_bits;
   u32 ways;
@@ -104,8 +104,8 @@ class InstructionCache : public Tags {
   std::vector<u16> owners_;
 };
 
-/// Holds its own copy of each line, and so can be stale. The bytes of a line are followed by as many
-/// marks, which are non-zero where it has been written.
+/// Holds its own copy of each line, and so can be stale. The bytes of a line are followed by as
+/// many marks, which are non-zero where it has been written.
 class DataCache : public Tags {
  public:
   /// The part of a line that a write-back moves. Empty if the line is clean.
@@ -121,9 +121,7 @@ class DataCache : public Tags {
     LineEntry* entry = nullptr;
     u32 empty_tag = 0;
 
-    void unfilter() const {
-      entry->tag = {empty_tag, empty_tag};
-    }
+    void unfilter() const { entry->tag = {empty_tag, empty_tag}; }
   };
 
   using Tags::Tags;
@@ -131,6 +129,9 @@ class DataCache : public Tags {
   void invalidate_all();
 
   Slot& operator[](u32 slot) { return slots_[slot]; }
+
+  /// Has the host fetch the line that is most likely to be the set's next victim.
+  void prefetch_after(u32 slot) const { __builtin_prefetch(slots_[slot + 1].bytes); }
 
   /// Readies a slot that holds no line.
   [[gnu::noinline]] void prepare(u32 slot);

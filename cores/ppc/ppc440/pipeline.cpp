@@ -74,10 +74,7 @@ constexpr u32 flag_latency = 2;
 
 void count_events(Counts& counts, Work work) {
   ++counts[lane::instructions];
-  if (work == Work::load || work == Work::float_load) ++counts[lane::loads];
-  if (work == Work::store || work == Work::store_conditional || work == Work::float_store) {
-    ++counts[lane::stores];
-  }
+  if (work >= Work::load && work <= Work::float_store) ++counts[lane::loads_and_stores];
   if (work == Work::float_load || work == Work::float_store) ++counts[lane::float_loads_and_stores];
   if (cost(work).flops != 0) ++counts[lane::float_arithmetic];
   counts[lane::flops] += cost(work).flops;
@@ -104,8 +101,10 @@ u32 Scoreboard::latency(Work work) const {
 }
 
 u16 Scoreboard::worst_cycles(const ppc::Decoded& instruction) const {
-  const u32 redirect = instruction.work == Work::branch ? mispredict_penalty_ + 2 : 0;
-  return static_cast<u16>(latency(instruction.work) + redirect + (instruction.sets_flags ? 1 : 0));
+  const bool refetches = instruction.work == Work::branch || instruction.work == Work::context_sync;
+  return static_cast<u16>(latency(instruction.work) + instruction.further_accesses +
+                          (refetches ? mispredict_penalty_ + 2 : 0) +
+                          (instruction.sets_flags ? 1 : 0));
 }
 
 u8 Scoreboard::stage_for(const ppc::Decoded& instruction, Time earliest) const {
@@ -157,8 +156,9 @@ Cycle Scoreboard::commit(const ppc::Decoded& instruction, const Issue& issue,
   dispatch(issue.dispatch, work > Work::system);
   count_events(counts, work);
 
-  const i64 start = cycle_of(issue.execute) + outcome.blocked;
-  u8 holds = cost(work).busy > 1 ? u8{lane::pipe_stall} : cause_of(issue.execute);
+  const i64 start = cycle_of(issue.execute) + outcome.blocked + instruction.further_accesses;
+  u8 holds = cost(work).busy + instruction.further_accesses > 1 ? u8{lane::pipe_stall}
+                                                                : cause_of(issue.execute);
   if (outcome.blocked != 0) holds = lane::data_stall;
   ready_[issue.stage] = timed(start + cost(work).busy, holds);
   if (work == Work::store_conditional) ready_[i_stage] = ready_[issue.stage];
@@ -172,7 +172,8 @@ Cycle Scoreboard::commit(const ppc::Decoded& instruction, const Issue& issue,
     produce(target, timed(cr ? std::max(done, start + flag_latency) : done,
                           outcome.delayed() ? lane::data_stall : lane::operand_stall));
   }
-  for (const u8 target : instruction.updates) produce(target, timed(start + 1, lane::operand_stall));
+  for (const u8 target : instruction.updates)
+    produce(target, timed(start + 1, lane::operand_stall));
 
   if (work == Work::branch) redirect(instruction, issue, outcome);
   if (work >= Work::system) wait_until(static_cast<Cycle>(start), lane::serialise_stall);
@@ -211,7 +212,9 @@ void Scoreboard::flush() {
   wait_until(static_cast<Cycle>(drained + mispredict_penalty_), lane::serialise_stall);
 }
 
-Cycle Scoreboard::fetch_time() const { return static_cast<Cycle>(std::max(now_, (fetch_ >> 1) - 1)); }
+Cycle Scoreboard::fetch_time() const {
+  return static_cast<Cycle>(std::max(now_, (fetch_ >> 1) - 1));
+}
 
 void Scoreboard::stall_fetch(u32 cycles) {
   const Cycle asked = fetch_time();

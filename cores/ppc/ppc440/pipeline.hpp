@@ -15,8 +15,7 @@ namespace lazuli::ppc440 {
 namespace lane {
 enum : u8 {
   instructions,
-  loads,
-  stores,
+  loads_and_stores,
   branches,
   mispredictions,
   float_arithmetic,
@@ -27,12 +26,12 @@ enum : u8 {
   pipe_stall,
   branch_stall,
   data_stall,
-  fetch_stall,
   serialise_stall,
+  fetch_stall,
   idle,
   count
 };
-static_assert(data_stall < carried_lanes && count <= count_lanes);
+static_assert(serialise_stall < carried_lanes && count <= count_lanes);
 }  // namespace lane
 
 /// How the 440 predicts a branch.

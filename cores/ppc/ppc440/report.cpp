@@ -25,8 +25,7 @@ void Cpu::report(StatisticsSink& sink) const {
   sink.leave();
   if (!timed_) return;
 
-  sink.counter("loads", counts[lane::loads]);
-  sink.counter("stores", counts[lane::stores]);
+  sink.counter("loads_and_stores", counts[lane::loads_and_stores]);
   sink.counter("branches", counts[lane::branches]);
   sink.counter("mispredictions", counts[lane::mispredictions]);
   sink.counter("fp_arithmetic", counts[lane::float_arithmetic]);

@@ -33,8 +33,9 @@ void Cpu::start(Cycle time) {
   timers_.reset();
 
   constexpr u32 last_page = 0xFFFF'F000, valid_4k = 0x210;
-  held_.words = {last_page | valid_4k, last_page,
-                 page::inhibited | page::guarded | page::executable | page::writable | page::readable};
+  held_.words = {
+      last_page | valid_4k, last_page,
+      page::inhibited | page::guarded | page::executable | page::writable | page::readable};
   held_.tid = 0;
   held_.update();
   reset_mapping_ = running_ = true;
@@ -165,8 +166,10 @@ Cpu::Flow Cpu::retire(const ppc::Decoded& instruction, const Scoreboard::Issue& 
   }
   if (float_instruction_) note_float_trap();
 
-  if (instruction.work >= ppc::Work::system) return Flow::boundary;
-  if (!taken) return instruction.instruction->lift != nullptr ? Flow::straight : Flow::block;
+  if (instruction.instruction->lift == nullptr) {
+    return instruction.work >= ppc::Work::system ? Flow::boundary : Flow::block;
+  }
+  if (!taken) return Flow::straight;
   return next_pc <= address || fields.is_indirect() ? Flow::boundary : Flow::block;
 }
 

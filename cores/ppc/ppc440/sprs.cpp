@@ -6,13 +6,48 @@ namespace {
 
 namespace spr {
 enum : u32 {
-  dec = 0x016, srr0 = 0x01A, srr1 = 0x01B, pid = 0x030, decar = 0x036, csrr0 = 0x03A, csrr1 = 0x03B,
-  dear = 0x03D, esr = 0x03E, ivpr = 0x03F, usprg0 = 0x100, user_sprg4 = 0x104, tbl = 0x10C,
-  tbu = 0x10D, sprg0 = 0x110, write_tbl = 0x11C, write_tbu = 0x11D, pir = 0x11E, pvr = 0x11F,
-  dbsr = 0x130, dbcr0 = 0x134, iac1 = 0x138, dac1 = 0x13C, dvc1 = 0x13E, tsr = 0x150, tcr = 0x154,
-  ivor0 = 0x190, mcsrr0 = 0x23A, mcsrr1 = 0x23B, mcsr = 0x23C, inv0 = 0x370, ccr1 = 0x378,
-  dnv0 = 0x390, dvlim = 0x398, ivlim = 0x399, rstcfg = 0x39B, dcdbtrl = 0x39C, icdbtrl = 0x39E,
-  mmucr = 0x3B2, ccr0 = 0x3B3, icdbdr = 0x3D3, dbdr = 0x3F3
+  dec = 0x016,
+  srr0 = 0x01A,
+  srr1 = 0x01B,
+  pid = 0x030,
+  decar = 0x036,
+  csrr0 = 0x03A,
+  csrr1 = 0x03B,
+  dear = 0x03D,
+  esr = 0x03E,
+  ivpr = 0x03F,
+  usprg0 = 0x100,
+  user_sprg4 = 0x104,
+  tbl = 0x10C,
+  tbu = 0x10D,
+  sprg0 = 0x110,
+  write_tbl = 0x11C,
+  write_tbu = 0x11D,
+  pir = 0x11E,
+  pvr = 0x11F,
+  dbsr = 0x130,
+  dbcr0 = 0x134,
+  iac1 = 0x138,
+  dac1 = 0x13C,
+  dvc1 = 0x13E,
+  tsr = 0x150,
+  tcr = 0x154,
+  ivor0 = 0x190,
+  mcsrr0 = 0x23A,
+  mcsrr1 = 0x23B,
+  mcsr = 0x23C,
+  inv0 = 0x370,
+  ccr1 = 0x378,
+  dnv0 = 0x390,
+  dvlim = 0x398,
+  ivlim = 0x399,
+  rstcfg = 0x39B,
+  dcdbtrl = 0x39C,
+  icdbtrl = 0x39E,
+  mmucr = 0x3B2,
+  ccr0 = 0x3B3,
+  icdbdr = 0x3D3,
+  dbdr = 0x3F3
 };
 }  // namespace spr
 
@@ -39,9 +74,9 @@ u32* Cpu::plain_spr(u32 number) {
   const auto among = [number](u32 first, auto& registers) {
     return number - first < registers.size() ? &registers[number - first] : nullptr;
   };
-  for (u32* found : {among(spr::sprg0, s_.sprg), among(spr::ivor0, s_.ivor),
-                     among(spr::dbcr0, s_.dbcr), among(spr::iac1, s_.iac),
-                     among(spr::dac1, s_.dac), among(spr::dvc1, s_.dvc)}) {
+  for (u32* found :
+       {among(spr::sprg0, s_.sprg), among(spr::ivor0, s_.ivor), among(spr::dbcr0, s_.dbcr),
+        among(spr::iac1, s_.iac), among(spr::dac1, s_.dac), among(spr::dvc1, s_.dvc)}) {
     if (found != nullptr) return found;
   }
   switch (number) {

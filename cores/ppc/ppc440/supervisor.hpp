@@ -21,7 +21,8 @@ inline constexpr u32 dlk_instruction = ibm_bit(10), bo = ibm_bit(14), pie = ibm_
 }  // namespace esr
 
 namespace mcsr {
-inline constexpr u32 summary = ibm_bit(0), fetch = ibm_bit(1), read = ibm_bit(2), write = ibm_bit(3);
+inline constexpr u32 summary = ibm_bit(0), fetch = ibm_bit(1), read = ibm_bit(2),
+                     write = ibm_bit(3);
 }
 
 namespace mmucr {
@@ -32,7 +33,7 @@ inline constexpr u32 dulxe = ibm_bit(12), iulxe = ibm_bit(13), sts = ibm_bit(15)
 namespace ccr0 {
 /// Makes every integer access that is not aligned to its size raise an alignment interrupt.
 inline constexpr u32 flsta = ibm_bit(23);
-}
+}  // namespace ccr0
 
 /// Debug events, which have the same bits in DBCR0 and DBSR.
 namespace debug {

@@ -1,4 +1,5 @@
-// The instructions that reach beyond the user's registers: Book E's supervisor set, as the 440 has it.
+// The instructions that reach beyond the user's registers: Book E's supervisor set, as the 440 has
+// it.
 #include "cores/ppc/instructions/semantics.hpp"
 #include "cores/ppc/ppc440/cpu.hpp"
 
@@ -31,22 +32,19 @@ u32 address(ppc::Interpreter& m, Fields f) { return ppc::indexed_address(m, f); 
 void set_external_enable(Cpu& m, u32 value) { m.set_msr((m.msr() & ~msr::ee) | (value & msr::ee)); }
 
 constexpr auto read_spr = [](Cpu& m, Fields f) { m.read_spr(f.spr(), f.rt()); };
-constexpr auto barrier = [](Cpu& m, Fields) { m.wait_for_accesses(); };
 
 Instructions control() {
   constexpr Work sync = Work::context_sync;
   constexpr Work work = Work::system;
   return {
-      row("sc", ppc::primary(17).with(30, 30, 1), {}, sync, 0, [](Cpu& m, Fields) { m.system_call(); }),
-      row("rfi", x_form(19, 50), {}, sync, privileged, [](Cpu& m, Fields) { m.return_from(Level::base); }),
+      row("sc", ppc::primary(17).with(30, 30, 1), {}, sync, 0,
+          [](Cpu& m, Fields) { m.system_call(); }),
+      row("rfi", x_form(19, 50), {}, sync, privileged,
+          [](Cpu& m, Fields) { m.return_from(Level::base); }),
       row("rfci", x_form(19, 51), {}, sync, privileged,
           [](Cpu& m, Fields) { m.return_from(Level::critical); }),
       row("rfmci", x_form(19, 38), {}, sync, privileged,
           [](Cpu& m, Fields) { m.return_from(Level::machine_check); }),
-      row("isync", x_form(19, 150), {}, sync, 0, [](Cpu& m, Fields) { m.synchronise_context(); }),
-      // Later architectures' lwsync is msync with a reserved bit set, and acts as msync here.
-      row("msync", x_form(31, 598), {}, Work::barrier, 0, barrier),
-      row("mbar", x_form(31, 854), {number(number_t)}, Work::barrier, 0, barrier),
       row("mfmsr", x_form(31, 83), {out(rt)}, work, privileged,
           [](Cpu& m, Fields f) { m.set_gpr(f.rt(), m.msr()); }),
       row("mtmsr", x_form(31, 146), {in(rt)}, Work::barrier, privileged,

@@ -9,7 +9,8 @@ constexpr u32 are = ibm_bit(9), implemented = 0xFFC0'0000;
 }  // namespace tcr
 
 namespace tsr {
-constexpr u32 enw = ibm_bit(0), wis = ibm_bit(1), wrs = tcr::wrc, dis = ibm_bit(4), fis = ibm_bit(5);
+constexpr u32 enw = ibm_bit(0), wis = ibm_bit(1), wrs = tcr::wrc, dis = ibm_bit(4),
+              fis = ibm_bit(5);
 }
 
 }  // namespace

@@ -24,12 +24,13 @@ void Tlb::write(u32 index, u32 word, u32 value, u8 tid) {
 }
 
 const TlbEntry* Tlb::search(u32 address, u8 space, u8 pid) {
-  const auto* const found = std::find_if(entries_.cbegin(), entries_.cend(), [&](const auto& entry) {
-    return entry.maps(address, space, pid);
-  });
+  const auto* const found =
+      std::find_if(entries_.cbegin(), entries_.cend(),
+                   [&](const auto& entry) { return entry.maps(address, space, pid); });
   if (found == entries_.cend()) return nullptr;
   const bool overlapped = std::any_of(entries_.cbegin(), found, [&](const TlbEntry& lower) {
-    return lower.space == space && ((lower.base ^ found->base) & ~(lower.extent | found->extent)) == 0;
+    return lower.space == space &&
+           ((lower.base ^ found->base) & ~(lower.extent | found->extent)) == 0;
   });
   if (!overlapped) hints_[address / 4096 % hints_.size()] = static_cast<u8>(index_of(*found));
   return found;

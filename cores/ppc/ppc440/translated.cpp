@@ -7,8 +7,8 @@
 namespace lazuli::ppc440 {
 namespace {
 
-// A history counter says whether to agree with the static prediction. Its four values, from strongly
-// agreeing to strongly disagreeing, are shift counts into these tables of its next value.
+// A history counter says whether to agree with the static prediction. Its four values, from
+// strongly agreeing to strongly disagreeing, are shift counts into these tables of its next value.
 constexpr std::array<u64, 4> counter_values{0, 8, Guess::surprise_bit, Guess::surprise_bit + 8};
 
 constexpr u64 counter_table(const std::array<std::size_t, 4>& next) {
@@ -116,7 +116,8 @@ bool Cpu::interpret(u32 word) {
 }
 
 std::optional<jit::Stop> Cpu::run_translated(Cycle until) {
-  if (debugging_ || (s_.ccr0 & ccr0::flsta) != 0 || now() + jit::deadline_margin >= deadline_) {
+  if (debugging_ || held_.valid() || (s_.ccr0 & ccr0::flsta) != 0 ||
+      now() + jit::deadline_margin >= deadline_) {
     return {};
   }
   jit::Translator& translator = *translator_;

@@ -48,8 +48,9 @@ bool WorkspacePool::deserves_own(u64 instructions) const {
 }
 
 Workspace& WorkspacePool::take(Workspace::Tenant& tenant, u64 instructions) {
-  Workspace& workspace =
-      deserves_own(instructions) ? *own_.emplace_back(std::make_unique<Workspace>(shape_)) : common_;
+  Workspace& workspace = deserves_own(instructions)
+                             ? *own_.emplace_back(std::make_unique<Workspace>(shape_))
+                             : common_;
   if (workspace.tenant != nullptr) workspace.tenant->evict();
   workspace.tenant = &tenant;
   workspace.clear_data();

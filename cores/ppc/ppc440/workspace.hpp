@@ -1,6 +1,6 @@
 // The block of memory that a running core works in: its registers and predictors, then its filters,
-// all at fixed offsets for translated code. Filters are too large for every core of a big machine to
-// have, so cores that have done little take turns in one workspace.
+// all at fixed offsets for translated code. Filters are too large for every core of a big machine
+// to have, so cores that have done little take turns in one workspace.
 #pragma once
 
 #include <memory>
@@ -66,7 +66,8 @@ class FrameCache {
   std::array<Entry, 1024> entries_{};
 };
 
-/// Counts the data cache's lines by a hash of their number. That tells most misses from hits at once.
+/// Counts the data cache's lines by a hash of their number. That tells most misses from hits at
+/// once.
 class LineCensus {
  public:
   [[nodiscard]] bool may_hold(u32 line) const { return counts_[index(line)] != 0; }
@@ -91,8 +92,7 @@ class Workspace {
 
   static constexpr u32 fetch_filter_offset = 2 * frame_size;
   static constexpr u32 data_filter_offset(FilterShape shape, bool user) {
-    return fetch_filter_offset + u32{sizeof(FetchFilter)} +
-           (user ? shape.bytes() : 0);
+    return fetch_filter_offset + u32{sizeof(FetchFilter)} + (user ? shape.bytes() : 0);
   }
 
   explicit Workspace(FilterShape shape);
