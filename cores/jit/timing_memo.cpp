@@ -43,8 +43,8 @@ u32 TimingMemo::number(const std::string& state) {
   return number;
 }
 
-Node& TimingMemo::node(Region& region, u32 position, u32 state, bool within) {
-  const u64 key = (u64{position} * 2 + (within ? 1 : 0)) << 32 | state;
+Node& TimingMemo::node(Region& region, u32 position, u32 state, bool after_miss) {
+  const u64 key = (u64{position} * 2 + (after_miss ? 1 : 0)) << 32 | state;
   if (const auto known = region.nodes.find(key); known != region.nodes.end()) return *known->second;
   const HostFloatGuard guard;
   Node* node =
@@ -114,7 +114,7 @@ void TimingMemo::find_miss(Miss& entry, const Node& from, const Site& site,
   } else {
     model_->step(site.region->instructions[next++].word, outcome);
   }
-  entry.next = low(&node(*site.region, next, model_state(), true));
+  entry.next = low(&node(*site.region, next, model_state(), next != site.position));
   entry.cycles = static_cast<i32>(model_->now() - origin);
   copy_counts(model_->counts, entry.counts);
 }

@@ -33,9 +33,9 @@ class TimingMemo {
 
   u32 number(const std::string& state);
   [[nodiscard]] std::string_view state(u32 number) const { return states_[number]; }
-  /// After a miss in a block's last instruction its edge is still to come, so a node `within` a
-  /// block is never the one at the start of the next.
-  Node& node(Region& region, u32 position, u32 state, bool within = false);
+  /// After a miss in a block's last instruction its edge is still to come, so a node `after_miss`
+  /// is never the one at the start of the next.
+  Node& node(Region& region, u32 position, u32 state, bool after_miss = false);
 
   /// Works out `step`, which leaves `from` along the edge of `site`.
   void fill(const Node& from, Step& step, const Site& site, bool surprise);
