@@ -94,6 +94,13 @@ TEST_CASE("code runs across 1 KiB pages that lie apart") {
         Words{17 * 40});
 }
 
+TEST_CASE("where entries overlap the lowest wins, whatever was used before") {
+  // The architecture leaves this undefined, but it must not depend on the engine.
+  CHECK(log_of(mapped("ALL", R"(
+    poke DATA+2048,1; poke DATA+4096,2; map 8,PAGE|VALID|KB1,DATA+4096,ALL; isync
+    .rept 2; show lwz,2048(r4); show lwz,0(r4); .endr)")) == Words{1, 2, 1, 2});
+}
+
 TEST_CASE("permissions are checked by mode and kind of access") {
   const auto [access, permission, syndrome] = GENERATE(table<std::string, u32, u32>({
       {"lwz r3,0(r4)", 1, 0},

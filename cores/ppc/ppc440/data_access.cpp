@@ -115,7 +115,7 @@ u8* Cpu::locate_in_frame(const TlbEntry& entry, u32 address, u32 size, bool writ
   if (frame == nullptr) return nullptr;
   const auto offset = static_cast<u32>(real % frame_size);
   if (write) frame->announce_write(offset, size);
-  if (entry.extent >= frame_size - 1 && filterable(entry)) {
+  if (entry.own_extent >= frame_size - 1 && filterable(entry)) {
     const bool writable =
         entry.permits(page::writable, user()) && !frame->shared() && frame->watcher == nullptr;
     if (frame->shared()) {
@@ -207,7 +207,7 @@ u8* Cpu::access(u32 address, u32 size, u8 detail) {
       entry != nullptr && entry->permits(write ? page::writable : page::readable, user());
   if (kind <= ir::access::write) [[likely]] {
     const u32 granule = timed_ ? dcache_.geometry.line_size()
-                               : std::min(frame_size - 1, allowed ? entry->extent : 0) + 1;
+                               : std::min(frame_size - 1, allowed ? entry->own_extent : 0) + 1;
     if (!allowed || entry->has(page::little_endian) || (address & (granule - 1)) + size > granule ||
         splits_float(address, size, detail)) {
       return nullptr;

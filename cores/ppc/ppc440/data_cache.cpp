@@ -86,7 +86,7 @@ MappedFrame Cpu::mapped_frame(const TlbEntry& entry, u32 address) {
                            entry.words[2],
                            LineRights::of(shared_.layout.data_shape, readable, writable),
                            filterable(entry) ? &workspace_->data_filter(user()) : nullptr};
-  if (frame != nullptr && entry.extent >= frame_size - 1 && filterable(entry)) {
+  if (frame != nullptr && entry.own_extent >= frame_size - 1 && filterable(entry)) {
     workspace_->frames.fill(address, user(), readable, writable, mapped);
   }
   return mapped;

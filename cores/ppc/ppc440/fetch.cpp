@@ -35,7 +35,7 @@ bool Cpu::open_window() {
     return !machine_check_pending_;
   }
 
-  const u32 size = std::min(entry->extent, (1U << shared_.layout.fetch_granule_bits) - 1) + 1;
+  const u32 size = std::min(entry->own_extent, (1U << shared_.layout.fetch_granule_bits) - 1) + 1;
   window_ = {address & ~(size - 1), size, frame->bytes + (real % frame_size & ~(size - 1)),
              little_endian};
   if (!timed_) return true;

@@ -26,6 +26,9 @@ struct TlbEntry {
   u32 base = 0;
   /// The size, less one.
   u32 extent = 0;
+  /// The same for the aligned pieces that the entry has to itself, which are smaller if a smaller,
+  /// lower entry hides a part of it. Nothing larger may be remembered as one mapping.
+  u32 own_extent = 0;
   Address real_base = 0;
 
   void update();

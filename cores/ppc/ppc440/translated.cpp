@@ -54,7 +54,7 @@ u32 Cpu::data_filter_offset() const {
 Frame* Cpu::code_frame(u64 pc) {
   const TlbEntry* entry = pc == narrow(pc) ? instruction_entry(narrow(pc)) : nullptr;
   if (entry == nullptr || !entry->permits(page::executable, user()) ||
-      entry->extent < frame_size - 1 ||
+      entry->own_extent < frame_size - 1 ||
       entry->has(timed_ ? page::little_endian | page::inhibited : page::little_endian)) {
     return nullptr;
   }

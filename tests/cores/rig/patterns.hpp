@@ -4,6 +4,7 @@
 // r4 and r5 count loops. In a pattern, {a|b} is a choice, and these stand for random values:
 //   %r a free GPR     %f a free FPR     %c a CR field     %5 five bits     %8 eight bits
 //   %i a signed and %u an unsigned immediate              %o "o" or not    %. "." or not
+//   %k a 32-bit constant
 //   %b %w %d %q an offset into the data, aligned to a byte, word, doubleword or quadword
 #pragma once
 
@@ -33,6 +34,11 @@ inline constexpr std::string_view integer[] = {
     "{cmpw|cmplw} %c,%r,%r",
     "{cmpwi %c,%r,%i|cmplwi %c,%r,%u}",
     "lwz %r,1024+4*%5(r1)",
+    // Constants, which a translator may fold.
+    "set %r,%k",
+    "set r2,%k; set r31,%k; {addco|subfco|mullwo|mulhw|mulhwu|slw|srw|sraw|nand}%. %r,r2,r31",
+    "set r2,%k; set r31,%k; {divwo r2|divwuo r2|cmpw %c|cmplw %c},r2,r31",
+    "set r2,%k; {cntlzw|extsb|extsh|nego|addzeo}%. %r,r2",
     "{tw 0,%r,%r|twlti r1,0|tweq r1,r4|twllt r1,r5}",
 };
 
@@ -104,6 +110,7 @@ inline constexpr std::string_view wild_arithmetic[] = {
     "{divw|divwu}%o%. %r,%r,%r",
     "{mac|nmac}{chw|hhw|lhw}{|s}%o%. %r,%r,%r",
     "mac{chw|hhw|lhw}u%. %r,%r,%r",
+    "set r2,%k; set r31,%k; {divw|divwu}%o%. %r,r2,r31",
     "mtxer %r",
     "{fadd|fsub|fmul|fdiv}{|s}%. %f,%f,%f",
     "{fmadd|fmsub|fnmadd|fnmsub}{|s}%. %f,%f,%f,%f",

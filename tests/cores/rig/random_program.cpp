@@ -159,6 +159,7 @@ class Generator {
       case '8': return std::to_string(random_.below(256));
       case 'i': return std::to_string(static_cast<i16>(hard_word(random_)));
       case 'u': return std::to_string(static_cast<u16>(hard_word(random_)));
+      case 'k': return std::to_string(hard_word(random_));
       case 'o': return random_.one_in(3) ? "o" : "";
       case '.': return random_.one_in(3) ? "." : "";
       case 'b': return offset(1);
