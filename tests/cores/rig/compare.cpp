@@ -24,6 +24,10 @@ std::string text(const std::pair<const std::string, u64>& counter) {
   return fmt::format("{} = {}", counter.first, counter.second);
 }
 
+std::string text(const std::pair<Address, Cycle>& access) {
+  return fmt::format("{:#x} at {}", access.first, access.second);
+}
+
 std::string ending(const Outcome& outcome) {
   std::ostringstream out;
   if (outcome.interrupt) out << *outcome.interrupt << ", ";
@@ -86,7 +90,8 @@ std::string difference(const Outcome& first, const Outcome& second) {
          mismatch("cycles", first.cycles, second.cycles) +
          mismatch("instructions", first.instructions, second.instructions) +
          mismatch("memory", first.memory_digest, second.memory_digest) +
-         mismatch("traffic", first.traffic_digest, second.traffic_digest) +
+         first_mismatch("traffic", first.traffic, second.traffic) +
+         mismatch("traffic details", first.traffic_digest, second.traffic_digest) +
          first_mismatch("statistics", first.statistics, second.statistics) +
          (traced ? first_mismatch("trace", first.trace, second.trace) : "");
 }

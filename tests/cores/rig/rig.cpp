@@ -93,21 +93,21 @@ class Socket : public MemoryPort, public TraceSink {
   }
 
   Cycle time_read(Address address, u32 size, ReadKind kind, Cycle now) override {
-    mix(outcome_.traffic_digest, {address, size, static_cast<u64>(kind), now});
+    note(address, now, {size, static_cast<u64>(kind)});
     if (setup_.latency_seed == 0) return now + read_latency;
     return now + random_.below(random_.one_in(20) ? 3000 : 90);
   }
 
   Cycle time_write(Address address, u32 size, Cycle now) override {
-    mix(outcome_.traffic_digest, {address, size, now});
+    note(address, now, {size});
     outcome_.writes.push_back({address, size});
     return setup_.latency_seed != 0 && random_.one_in(3) ? now + random_.below(40) : now;
   }
 
   Reply device(DeviceAccess& access) override {
     const ppc440::Events events = core_->events();
-    mix(outcome_.traffic_digest, {access.address, access.time, events.fp_arithmetic,
-                                  events.fp_load_store, events.l1i_misses, events.l1d_misses});
+    note(access.address, access.time,
+         {events.fp_arithmetic, events.fp_load_store, events.l1i_misses, events.l1d_misses});
     if (access.data.size() != 4) return Reply::error;
     if (access.address == busy_register && access.ordered && (busy_ = !busy_)) return Reply::retry;
     access.time += device_latency;
@@ -129,6 +129,11 @@ class Socket : public MemoryPort, public TraceSink {
   void retire(const Retired& record) override { outcome_.trace.push_back(record); }
 
  private:
+  void note(Address address, Cycle time, std::initializer_list<u64> details) {
+    outcome_.traffic.emplace_back(address, time);
+    mix(outcome_.traffic_digest, details);
+  }
+
   bool store(Address address, u32 value) {
     switch (address) {
       case log_register: outcome_.log.push_back(value); return true;

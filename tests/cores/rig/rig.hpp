@@ -69,7 +69,9 @@ struct Outcome {
   std::map<std::string, u64> statistics;
   std::vector<Retired> trace;
   std::vector<Write> writes;
-  /// Of every call to the port that takes a time, with its arguments.
+  /// The address and time of each read, write and device access.
+  std::vector<std::pair<Address, Cycle>> traffic;
+  /// Of their sizes and kinds, and of the core's events as each device access found them.
   u64 traffic_digest = 0;
   u64 memory_digest = 0;
 };
