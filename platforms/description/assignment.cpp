@@ -15,7 +15,8 @@ using Type = Assignment::Type;
 
 u64 number_from(const Assignment& assignment, const NumberKey& key) {
   const auto text = [&](u64 value) { return format_quantity(value, key.quantity); };
-  if (assignment.type == Type::other || assignment.type == Type::empty_table) {
+  if (assignment.type == Type::other || assignment.type == Type::numbers ||
+      assignment.type == Type::empty_table) {
     throw UserError("it takes one number; write one from {} to {}", text(key.min), text(key.max));
   }
   const u64 value = parse_quantity(assignment.value, key.quantity);
@@ -37,7 +38,8 @@ bool flag_from(const Assignment& assignment) {
 }
 
 std::string text_from(const Assignment& assignment, bool is_file) {
-  if (assignment.type != Type::string && assignment.type != Type::untyped) {
+  const bool is_list = assignment.type == Type::numbers && !is_file;  // Such as a shape.
+  if (assignment.type != Type::string && assignment.type != Type::untyped && !is_list) {
     throw UserError("it takes text; write that in quotes");
   }
   if (!is_file || is_builtin_file(assignment.value)) return assignment.value;

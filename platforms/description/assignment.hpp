@@ -10,7 +10,7 @@ namespace lazuli {
 /// One value given to one key.
 struct Assignment {
   /// An override is `untyped`: its key decides how to read it.
-  enum class Type : u8 { untyped, number, boolean, string, empty_table, other };
+  enum class Type : u8 { untyped, number, numbers, boolean, string, empty_table, other };
 
   std::string key;
   std::string value;

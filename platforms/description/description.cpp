@@ -70,6 +70,12 @@ Assignment assignment_of(std::string key, const toml::node& node, const fs::path
   store(Type::boolean, node.as_boolean());
   store(Type::number, node.as_integer());
   store(Type::number, node.as_floating_point());
+  if (const toml::array* list = node.as_array(); list != nullptr && list->is_homogeneous<i64>()) {
+    std::vector<i64> numbers;
+    for (const toml::node& item : *list) numbers.push_back(item.as_integer()->get());
+    result.type = Type::numbers;
+    result.value = fmt::format("[{}]", fmt::join(numbers, ", "));
+  }
   return result;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <vector>
 
@@ -18,11 +19,19 @@ struct Unit {
   u64 scale;
 };
 
-// Sizes have no KB or MB, which mean 1000 to some and 1024 to others.
+// As on a data sheet, a KB of memory is 1024 bytes and a kB/s is 1000 a second. A value is printed
+// in the last of its units that divides it.
 constexpr std::array units{
+    Unit{Quantity::bytes, "bytes", 1},
     Unit{Quantity::bytes, "B", 1},
+    Unit{Quantity::bytes, "K", u64{1} << 10},
+    Unit{Quantity::bytes, "KB", u64{1} << 10},
     Unit{Quantity::bytes, "KiB", u64{1} << 10},
+    Unit{Quantity::bytes, "M", u64{1} << 20},
+    Unit{Quantity::bytes, "MB", u64{1} << 20},
     Unit{Quantity::bytes, "MiB", u64{1} << 20},
+    Unit{Quantity::bytes, "G", u64{1} << 30},
+    Unit{Quantity::bytes, "GB", u64{1} << 30},
     Unit{Quantity::bytes, "GiB", u64{1} << 30},
     Unit{Quantity::cycles, "cycle", 1},
     Unit{Quantity::cycles, "cycles", 1},
@@ -31,6 +40,9 @@ constexpr std::array units{
     Unit{Quantity::hertz, "MHz", 1'000'000},
     Unit{Quantity::hertz, "GHz", 1'000'000'000},
     Unit{Quantity::bytes_per_second, "B/s", 1},
+    Unit{Quantity::bytes_per_second, "KiB/s", u64{1} << 10},
+    Unit{Quantity::bytes_per_second, "MiB/s", u64{1} << 20},
+    Unit{Quantity::bytes_per_second, "GiB/s", u64{1} << 30},
     Unit{Quantity::bytes_per_second, "kB/s", 1'000},
     Unit{Quantity::bytes_per_second, "MB/s", 1'000'000},
     Unit{Quantity::bytes_per_second, "GB/s", 1'000'000'000},
@@ -51,11 +63,18 @@ std::string_view trim(std::string_view text) {
                   fmt::join(names, ", "));
 }
 
+bool same_but_for_case(std::string_view left, std::string_view right) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  return std::ranges::equal(left, right, {}, lower, lower);
+}
+
 /// 0 if `quantity` has no such unit.
 u64 scale_of(std::string_view name, Quantity quantity) {
   if (name.empty()) return 1;
-  const auto* found = std::ranges::find_if(
-      units, [&](const Unit& unit) { return unit.quantity == quantity && unit.name == name; });
+  if (name.ends_with("b/s")) return 0;  // Links are quoted in bits as often as in bytes.
+  const auto* found = std::ranges::find_if(units, [&](const Unit& unit) {
+    return unit.quantity == quantity && same_but_for_case(unit.name, name);
+  });
   return found == units.end() ? 0 : found->scale;
 }
 

@@ -1,14 +1,29 @@
 #include "platforms/description/shape.hpp"
 
+#include <algorithm>
 #include <charconv>
+#include <string>
 
 #include "cores/support/error.hpp"
 
 namespace lazuli {
+namespace {
+
+/// "[4, 4, 2]" as "4x4x2".
+std::string without_list_syntax(std::string_view text) {
+  if (!text.starts_with('[') || !text.ends_with(']')) return std::string(text);
+  std::string sizes(text.substr(1, text.size() - 2));
+  std::erase(sizes, ' ');
+  std::ranges::replace(sizes, ',', 'x');
+  return sizes;
+}
+
+}  // namespace
 
 Shape::Shape(std::string_view text, const Limits& limits) {
-  const char* end = text.data() + text.size();
-  for (const char* next = text.data();; ++next) {
+  const std::string sizes = without_list_syntax(text);
+  const char* end = sizes.data() + sizes.size();
+  for (const char* next = sizes.data();; ++next) {
     u32 extent = 0;
     next = std::from_chars(next, end, extent).ptr;
     const bool separated = next == end || *next == 'x' || *next == 'X';

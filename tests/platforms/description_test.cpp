@@ -67,6 +67,12 @@ TEST_CASE("later layers win, and paths are relative to the file that has them") 
   CHECK_THAT(value_in(toml, "boot", "kernel"), Catch::EndsWith("/work/a/b/k.elf\""));
 }
 
+TEST_CASE("a shape may be a list") {
+  const Folder folder;
+  folder.write("my.toml", base + "partition.shape = [3, 2, 1]\n");
+  CHECK_THAT(folder.lazuli({"run", "my.toml", guest("job")}).err, Contains("6 nodes"));
+}
+
 TEST_CASE("a platform saved on Windows is read") {
   const std::string text =
       "\xEF\xBB\xBF"
@@ -80,7 +86,8 @@ TEST_CASE("a bad line of a platform is named") {
       {"memory = '1 GiB'", "the nearest is node.memory"},
       {"[node.l4]", "unknown key \"node.l4\""},
       {"node = 3", "node is a table"},
-      {"node.memory = '512 MB'", "KiB, MiB, GiB"},
+      {"node.memory = '512 megs'", "MB, MiB"},
+      {"partition.shape = [2, 'x']", "in quotes"},
       {"node.memory = '3 GiB'", "out of range"},
       {"node.memory = -1", "0 or more"},
       {"node.memory = [1]", "one number"},

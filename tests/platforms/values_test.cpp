@@ -21,9 +21,21 @@ TEST_CASE("quantities are read exactly") {
   CHECK(parse_quantity("18446744073709551615", Quantity::count) == never);
 }
 
+TEST_CASE("sizes are binary and rates decimal, as on a data sheet") {
+  for (const char* size : {"64 KB", "64kB", "64K", "64k", "64 kib", "65536 bytes"}) {
+    CAPTURE(size);
+    CHECK(parse_quantity(size, Quantity::bytes) == 65'536);
+  }
+  CHECK(parse_quantity("512 MB", Quantity::bytes) == 536'870'912);
+  CHECK(parse_quantity("1.4ghz", Quantity::hertz) == 1'400'000'000);
+  CHECK(parse_quantity("2 KB/s", Quantity::bytes_per_second) == 2000);
+  CHECK(parse_quantity("2 GiB/s", Quantity::bytes_per_second) == 2'147'483'648);
+  CHECK_THROWS_AS(parse_quantity("1.4 Gb/s", Quantity::bytes_per_second), UserError);
+}
+
 TEST_CASE("doubtful quantities are refused") {
   const std::string text =
-      GENERATE("", "MiB", "-1", "32 KB", "32 MHz", "1,5 GiB", "1.2.3", "0.3 B", ".", "0x", "1e",
+      GENERATE("", "MiB", "-1", "32 kilo", "32 MHz", "1,5 GiB", "1.2.3", "0.3 B", ".", "0x", "1e",
                "1e200", "1 B B", "18446744073709551616", "17179869184 GiB");
   CAPTURE(text);
   CHECK_THROWS_AS(parse_quantity(text, Quantity::bytes), UserError);
@@ -45,6 +57,7 @@ TEST_CASE("shapes number their nodes with X fastest") {
   CHECK(shape.nodes() == 24);
   CHECK(shape.coordinates(1) == std::vector<u32>{1, 0, 0});
   CHECK(shape.coordinates(22) == std::vector<u32>{2, 2, 1});
+  CHECK(Shape("[4, 3,2]", limits).coordinates(22) == shape.coordinates(22));
   CHECK(Shape("8", limits).extent(2) == 1);
   for (const char* bad :
        {"", "0", "4x", "x4", "4x-1", "4,4", "257", "1x1x1x1", "10x10x11", "4294967297"}) {
