@@ -139,12 +139,18 @@ long sys_getcpu(Word core, Word memory_node) {
 
 static uint64_t limit_of(Word resource) {
   switch (resource) {
-    case RLIMIT_STACK: return MIN(layout.stack_end - layout.stack, _STK_LIM);
+    case RLIMIT_STACK: return layout.stack_end - layout.stack;
     case RLIMIT_NOFILE: return FILE_MAX_DESCRIPTORS;
     case RLIMIT_NPROC: return MAX_THREADS;
     case RLIMIT_CORE: return 0;
     default: return RLIM64_INFINITY;
   }
+}
+
+/* glibc gives each new thread a stack of the soft limit, and here a stack takes its memory at once.
+ * This leaves room for over a hundred. */
+static uint64_t soft_limit_of(Word resource) {
+  return resource == RLIMIT_STACK ? MIN(memory_size / 128, _STK_LIM) : limit_of(resource);
 }
 
 /* The limits are those of the machine. A request within them succeeds and changes nothing. */
@@ -159,6 +165,7 @@ long sys_prlimit(Word resource, Word wanted, Word old, Word width) {
     if (hard > limit) return -EPERM;
   }
   if (old == 0) return 0;
-  TRY(copy_out(old, (const char*)&limit + unused, width));
+  const uint64_t soft_limit = soft_limit_of(resource);
+  TRY(copy_out(old, (const char*)&soft_limit + unused, width));
   return copy_out(old + width, (const char*)&limit + unused, width);
 }

@@ -147,5 +147,22 @@ static void first_thread_ends_first(void) {
   pthread_exit(NULL);
 }
 
-CASES(CASE(contention), CASE(conditions), CASE(preemption), CASE(many_in_turn), CASE(timeouts),
-      CASE(signal_to_thread), CASE(cancellation), CASE(first_thread_ends_first))
+static pthread_barrier_t everyone;
+
+static void* meet_everyone(void* argument) {
+  pthread_barrier_wait(&everyone);
+  return argument;
+}
+
+static void a_hundred_at_once(void) {
+  pthread_t threads[100];
+  pthread_barrier_init(&everyone, NULL, COUNT(threads));
+  for (long index = 0; index < (long)COUNT(threads); ++index) {
+    threads[index] = start(meet_everyone, index);
+  }
+  for (long index = 0; index < (long)COUNT(threads); ++index) CHECK(join(threads[index]) == index);
+}
+
+CASES(CASE(contention), CASE(conditions), CASE(preemption), CASE(many_in_turn),
+      CASE(a_hundred_at_once), CASE(timeouts), CASE(signal_to_thread), CASE(cancellation),
+      CASE(first_thread_ends_first))
