@@ -71,6 +71,20 @@ TEST_CASE_METHOD(Bench, "a guest sees its folder as the root") {
   CHECK(on_path(FILE_OPEN, "file") == -ENOENT);
 }
 
+TEST_CASE_METHOD(Bench, "temporary files need no /tmp, and stay in the folder") {
+  CHECK(on_path(FILE_OPEN, "/tmp/a", create) == -ENOENT);
+  CHECK(call({FILE_WRITE, on_path(FILE_OPEN, "/tmp/a", create | FILE_O_EXCL)}, "kept") == 4);
+  CHECK(on_path(FILE_OPEN, "/tmp/a", create | FILE_O_EXCL) == -EEXIST);
+  CHECK(contents(on_path(FILE_OPEN, "/tmp/a")) == "kept");
+  CHECK(entries_in(folder.path() / "inside") == 2);
+  CHECK(on_path(FILE_REMOVE, "/tmp/a") == 0);
+  CHECK(entries_in(folder.path() / "inside") == 1);
+
+  CHECK(on_path(FILE_MAKE_DIRECTORY, "/tmp") == 0);
+  CHECK(on_path(FILE_OPEN, "/tmp/a", create | FILE_O_EXCL) >= 0);
+  CHECK(fs::exists(folder.path() / "inside/tmp/a"));
+}
+
 TEST_CASE_METHOD(Bench, "a guest cannot name anything outside its folder") {
   const std::string outer = folder.path() / "outer";
   fs::create_symlink("..", folder.path() / "inside/up");

@@ -121,7 +121,24 @@ class Request {
     return host_file->path();
   }
 
+  /// C and Fortran libraries make their temporary files in /tmp, which few folders have. Without
+  /// it, such a file is a hidden one at the root.
+  std::optional<Place> temporary(std::string_view path) {
+    constexpr std::string_view prefix = "/tmp/";
+    if (!path.starts_with(prefix)) return std::nullopt;
+    const std::string_view name = path.substr(prefix.size());
+    const auto at_root = [&](const std::string& entry) {
+      return shared_.folder.locate("", entry, LastLink::keep);
+    };
+    if (name.find('/') != std::string_view::npos || at_root("tmp").find()) return std::nullopt;
+    Place hidden = at_root(".tmp-" + std::string(name));
+    const bool is_new = call_.operation == FILE_OPEN && has(FILE_O_CREAT) && has(FILE_O_EXCL);
+    if (!is_new && !hidden.find()) return std::nullopt;
+    return hidden;
+  }
+
   Place locate(i32 descriptor, std::string_view path, LastLink last) {
+    if (std::optional<Place> hidden = temporary(path)) return std::move(*hidden);
     return shared_.folder.locate(path.starts_with('/') ? "" : path_of(descriptor), path, last);
   }
 
@@ -159,8 +176,7 @@ class Request {
 
   std::shared_ptr<OpenFile> open_in_folder() {
     std::string_view path = take_path();
-    // tmpfile() insists on /tmp, which few folders have. Its file has no name, so any place will
-    // do.
+    // The file has no name, so any place will do, and the folder need not have a /tmp.
     if (has(FILE_O_TMPFILE) && path == "/tmp") path = "/";
     const bool keep = has(FILE_O_NOFOLLOW) || (has(FILE_O_CREAT) && has(FILE_O_EXCL));
     Place target = locate(call_.descriptor, path, keep ? LastLink::keep : LastLink::follow);

@@ -1,4 +1,4 @@
-! Sums 1 to 100 on three threads, and passes the sum through a file.
+! Sums 1 to 100 on three threads, and passes the sum through two files.
 program fortran
   implicit none
   integer :: i, total, copy
@@ -12,5 +12,9 @@ program fortran
   rewind (10)
   read (10) copy
   close (10, status='delete')
+  open (11, status='scratch')
+  write (11, *) copy
+  rewind (11)
+  read (11, *) copy
   print '(i0)', copy
 end program
