@@ -5,6 +5,7 @@
 #include "firmware/kernel/clock.h"
 #include "firmware/kernel/memory.h"
 #include "firmware/kernel/port.h"
+#include "firmware/kernel/process.h"
 
 _Static_assert(FILE_O_DIRECTORY == O_DIRECTORY && FILE_O_NOFOLLOW == O_NOFOLLOW &&
                    FILE_O_TMPFILE == __O_TMPFILE && FILE_AT_EMPTY_PATH == AT_EMPTY_PATH,
@@ -194,8 +195,33 @@ long sys_umask(Word mask) {
   return (long)old;
 }
 
+/* Every file is the guest's, and stays so. */
+long sys_fchownat(int directory, Word path, int user, int group, Word flags) {
+  TRY(path_call(FILE_ACCESS, directory, path, flags, 0));
+  return (user == -1 || user == USER_ID) && (group == -1 || group == USER_ID) ? 0 : -EPERM;
+}
+
+/* Times are not kept. Programs that copy a file copy its times, and give up if they cannot. */
+long sys_utimensat(int directory, Word path, Word times, Word flags) {
+  if (times != 0) TRY(check_readable(times, 4 * sizeof(long)));
+  return path_call(FILE_ACCESS, directory, path, path == 0 ? AT_EMPTY_PATH : flags, 0);
+}
+
+/* A lone process has nobody to wait for. Among several, a lock that excluded nobody would mislead.
+ */
+long sys_lock(int descriptor, Word holder) {
+  TRY(check_open(descriptor));
+  if (!process_is_alone()) return -ENOLCK;
+  return holder != 0 ? copy_out(holder, &(short){F_UNLCK}, sizeof(short)) : 0;
+}
+
 long sys_fcntl(int descriptor, Word command, Word argument) {
   switch (command) {
+    case F_GETLK:
+    case F_SETLK:
+    case F_SETLKW:
+      TRY(check_readable(argument, sizeof(struct flock)));
+      return sys_lock(descriptor, command == F_GETLK ? argument : 0);
     case F_DUPFD: return file_call(FILE_DUPLICATE, descriptor, 0, argument);
     case F_DUPFD_CLOEXEC: return file_call(FILE_DUPLICATE, descriptor, O_CLOEXEC, argument);
     default: return file_call(FILE_CONTROL, descriptor, command, argument);

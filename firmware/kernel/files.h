@@ -31,9 +31,14 @@ long file_seek(int descriptor, int64_t offset, Word whence, int64_t* position);
 long file_status(int directory, Word path, Word flags, struct statx* status);
 long check_open(int descriptor);
 
+/* Takes or releases any kind of lock. `holder` is null, or a struct flock that asks who has it. */
+long sys_lock(int descriptor, Word holder);
+
 long sys_openat(int directory, Word path, Word flags, Word mode);
 long sys_mkdirat(int directory, Word path, Word mode);
 long sys_umask(Word mask);
+long sys_fchownat(int directory, Word path, int user, int group, Word flags);
+long sys_utimensat(int directory, Word path, Word times, Word flags);
 long sys_fcntl(int descriptor, Word command, Word argument);
 long sys_ioctl(int descriptor);
 long sys_dup3(int descriptor, int target, Word flags);

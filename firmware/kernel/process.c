@@ -10,6 +10,7 @@
 #include "firmware/kernel/thread.h"
 
 static uint32_t node_number;
+static uint32_t node_count;
 static Word memory_size;
 static uint64_t random_state;
 
@@ -38,6 +39,7 @@ static const char* list_strings(Word* list, const char* string, Word count) {
 void process_start(const struct Program* program) {
   enum { RANDOM_BYTES = 16, ALIGNMENT = 16, HEADER_SIZE = sizeof(Word) == 4 ? 32 : 56 };
   node_number = program->node;
+  node_count = program->node_count;
   memory_size = program->memory_size;
   random_state = program->seed;
   random_state = random_word() ^ (uint64_t)node_number << 32;
@@ -78,6 +80,8 @@ void process_start(const struct Program* program) {
   current->registers.gpr[1] = (Word)stack;
   current->registers.nip = program->entry;
 }
+
+bool process_is_alone(void) { return node_count == 1; }
 
 static void append_decimal(char* text, uint32_t value) {
   if (value >= 10) append_decimal(text, value / 10);

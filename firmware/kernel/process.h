@@ -17,11 +17,15 @@ struct Program {
   Word vdso;
   Word memory_size;
   uint32_t node;
+  uint32_t node_count;
   uint64_t seed;
 };
 
 /* Makes the first thread, with the stack that Linux would give it. `layout` must be set. */
 void process_start(const struct Program* program);
+
+/* Whether the job has no other. */
+bool process_is_alone(void);
 
 long sys_uname(Word address);
 long sys_sysinfo(Word address);

@@ -33,6 +33,9 @@ static long file_calls(Word number, const Word* a) {
     case __NR_dup3: return sys_dup3(a[0], a[1], a[2]);
     case __NR_fcntl: return sys_fcntl(a[0], a[1], a[2]);
     case __NR_ioctl: return sys_ioctl(a[0]);
+    case __NR_flock: return sys_lock(a[0], 0);
+    case __NR_sync: return 0;
+    case __NR_syncfs:
     case __NR_fsync:
     case __NR_fdatasync: return check_open(a[0]); /* Nothing is held back on the node. */
     case __NR_truncate: return sys_truncate(a[0], (long)a[1]);
@@ -48,6 +51,12 @@ static long file_calls(Word number, const Word* a) {
     case __NR_chmod: return path_call(FILE_CHANGE_MODE, AT_FDCWD, a[0], 0, a[1]);
     case __NR_fchmod: return path_call(FILE_CHANGE_MODE, a[0], 0, AT_EMPTY_PATH, a[1]);
     case __NR_fchmodat: return path_call(FILE_CHANGE_MODE, a[0], a[1], 0, a[2]);
+    case __NR_chown: return sys_fchownat(AT_FDCWD, a[0], a[1], a[2], 0);
+    case __NR_lchown: return sys_fchownat(AT_FDCWD, a[0], a[1], a[2], AT_SYMLINK_NOFOLLOW);
+    case __NR_fchown: return sys_fchownat(a[0], 0, a[1], a[2], AT_EMPTY_PATH);
+    case __NR_fchownat: return sys_fchownat(a[0], a[1], a[2], a[3], a[4]);
+    case __NR_utimensat: return sys_utimensat(a[0], a[1], a[2], a[3]);
+    case __NR_fallocate: return -EOPNOTSUPP; /* posix_fallocate then writes the blocks itself. */
     case __NR_umask: return sys_umask(a[0]);
     case __NR_mkdir: return sys_mkdirat(AT_FDCWD, a[0], a[1]);
     case __NR_mkdirat: return sys_mkdirat(a[0], a[1], a[2]);
@@ -75,6 +84,7 @@ static long file_calls(Word number, const Word* a) {
 static Word required(Word address) { return address != 0 ? address : 1; }
 
 long linux_call(Word number, const Word* a) {
+  enum { NICE_ZERO = 20 }; /* The call gives 20 less the nice value. */
   const struct Wait for_a_signal = {WAIT_SIGNAL, .deadline = NEVER};
   switch (number) {
     case __NR_brk: return sys_brk(a[0]);
@@ -131,12 +141,16 @@ long linux_call(Word number, const Word* a) {
 
     case __NR_getpid:
     case __NR_getpgrp:
+    case __NR_getsid:
     case __NR_getpgid: return PROCESS_ID;
     case __NR_getppid: return 1;
     case __NR_getuid:
     case __NR_geteuid:
     case __NR_getgid:
     case __NR_getegid: return USER_ID;
+    case __NR_getgroups: return 0;
+    case __NR_getpriority: return NICE_ZERO;
+    case __NR_setpriority: return 0; /* There is no other process to yield to. */
     case __NR_wait4:
     case __NR_waitpid: return -ECHILD;
     case __NR_uname: return sys_uname(a[0]);

@@ -110,6 +110,11 @@ TEST_CASE("a program gets its environment and streams") {
   CHECK(result.status == 42);
 }
 
+TEST_CASE("several nodes are refused a lock, which would not exclude the others") {
+  CHECK_THAT(run_on_node({"--shape", "2"}, {guest("linux_files"), "locks"}).out,
+             Contains("(errno " + std::to_string(ENOLCK) + ")"));
+}
+
 TEST_CASE("random bytes follow from the platform's seed") {
   const auto bytes = [](const std::string& seed) {
     return run_on_node({"--set", "boot.random_seed=" + seed},

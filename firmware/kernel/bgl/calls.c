@@ -1,5 +1,6 @@
 /* The system calls that only 32-bit programs or only this machine have. */
 #include <asm/stat.h>
+#include <asm/statfs.h>
 #include <asm/unistd.h>
 #include <linux/time.h>
 
@@ -19,6 +20,11 @@ static long sys_llseek(int descriptor, int64_t offset, Word result, Word whence)
   return copy_out(result, &position, sizeof position);
 }
 
+static long sys_fcntl64(int descriptor, Word command, Word argument) {
+  const bool is_wide_lock = command >= F_GETLK64 && command <= F_SETLKW64;
+  return sys_fcntl(descriptor, is_wide_lock ? command - F_GETLK64 + F_GETLK : command, argument);
+}
+
 static long sys_fstatat64(int directory, Word path, Word buffer, Word flags) {
   struct statx found;
   TRY(file_status(directory, path, flags, &found));
@@ -35,6 +41,18 @@ static long sys_fstatat64(int directory, Word path, Word buffer, Word flags) {
                                 .st_atime = found.stx_atime.tv_sec,
                                 .st_mtime = found.stx_mtime.tv_sec,
                                 .st_ctime = found.stx_ctime.tv_sec};
+  return copy_out(buffer, &status, sizeof status);
+}
+
+/* The same empty terabyte on every host. */
+static long sys_statfs64(int directory, Word path, Word flags, Word buffer) {
+  enum { BLOCKS = 1 << 28, LONGEST_NAME = 255 };
+  TRY(path_call(FILE_ACCESS, directory, path, flags, 0));
+  const struct statfs64 status = {.f_bsize = PAGE_SIZE,
+                                  .f_blocks = BLOCKS,
+                                  .f_bfree = BLOCKS,
+                                  .f_bavail = BLOCKS,
+                                  .f_namelen = LONGEST_NAME};
   return copy_out(buffer, &status, sizeof status);
 }
 
@@ -103,11 +121,16 @@ long system_call(struct pt_regs* registers) {
     case __NR__llseek: return sys_llseek(a[0], join(a[1], a[2]), a[3], a[4]);
     case __NR_truncate64: return sys_truncate(a[0], join(a[2], a[3]));
     case __NR_ftruncate64: return sys_ftruncate(a[0], join(a[2], a[3]));
-    case __NR_fcntl64: return sys_fcntl(a[0], a[1], a[2]);
+    case __NR_fcntl64: return sys_fcntl64(a[0], a[1], a[2]);
+    case __NR_fadvise64:
+    case __NR_fadvise64_64: return check_open(a[0]);
+    case __NR_utimensat_time64: return sys_utimensat(a[0], a[1], a[2], a[3]);
     case __NR_stat64: return sys_fstatat64(AT_FDCWD, a[0], a[1], 0);
     case __NR_lstat64: return sys_fstatat64(AT_FDCWD, a[0], a[1], AT_SYMLINK_NOFOLLOW);
     case __NR_fstat64: return sys_fstatat64(a[0], 0, a[1], AT_EMPTY_PATH);
     case __NR_fstatat64: return sys_fstatat64(a[0], a[1], a[2], a[3]);
+    case __NR_statfs64: return sys_statfs64(AT_FDCWD, a[0], 0, a[2]);
+    case __NR_fstatfs64: return sys_statfs64(a[0], 0, AT_EMPTY_PATH, a[2]);
     case __NR_mmap2: return sys_mmap(a[0], a[1], a[2], a[3], a[4], (int64_t)a[5] * PAGE_SIZE);
 
     case __NR_clock_getres_time64: return sys_clock_getres(a[0], a[1], TIMESPEC_64);

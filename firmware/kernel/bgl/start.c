@@ -35,6 +35,7 @@ void start_core(const struct BglPersonality* given) {
       .zeroed_block = DCBZ_SIZE,
       .memory_size = personality.memory_size,
       .node = personality.node,
+      .node_count = personality.node_count,
       .seed = (uint64_t)personality.random_seed[0] << 32 | personality.random_seed[1]});
   current->registers.msr = USER_MSR;
   resume(&current->registers);

@@ -4,10 +4,12 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <utime.h>
 
 static int create(const char* name, const char* text) {
   const int file = open(name, O_CREAT | O_RDWR | O_TRUNC, 0644);
@@ -84,6 +86,26 @@ static void status(void) {
   CHECK_FAILS(open("c", O_RDONLY | O_NOFOLLOW), ELOOP);
   CHECK_FAILS(open("a", O_RDONLY | O_DIRECTORY), ENOTDIR);
   CHECK_FAILS(open(".", O_WRONLY), EISDIR);
+}
+
+/* What cp, gzip and databases do to a file besides writing it. */
+static void attributes(void) {
+  const int file = create("a", "12345");
+  CHECK(utime("a", &(struct utimbuf){1, 2}) == 0 && futimens(file, NULL) == 0);
+  CHECK_FAILS(utime("none", NULL), ENOENT);
+  CHECK(fchown(file, getuid(), getgid()) == 0 && chown("a", -1, -1) == 0);
+  CHECK_FAILS(lchown("none", -1, -1), ENOENT);
+  CHECK(posix_fadvise(file, 0, 0, POSIX_FADV_SEQUENTIAL) == 0);
+  CHECK(posix_fallocate(file, 0, 100) == 0 && lseek(file, 0, SEEK_END) == 100);
+}
+
+static void locks(void) {
+  const int file = create("a", "12345");
+  struct flock lock = {.l_type = F_WRLCK};
+  CHECK(fcntl(file, F_SETLK, &lock) == 0);
+  CHECK(fcntl(file, F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK);
+  CHECK(flock(file, LOCK_EX) == 0);
+  CHECK_FAILS(flock(99, LOCK_EX), EBADF);
 }
 
 static void directories(void) {
@@ -174,5 +196,6 @@ static void bad_pointers(void) {
   CHECK_FAILS(syscall(999), ENOSYS);
 }
 
-CASES(CASE(positions), CASE(vectors), CASE(descriptors), CASE(status), CASE(directories),
-      CASE(bulk), CASE(mapped_files), CASE(nameless_files), CASE(bad_pointers))
+CASES(CASE(positions), CASE(vectors), CASE(descriptors), CASE(status), CASE(attributes),
+      CASE(locks), CASE(directories), CASE(bulk), CASE(mapped_files), CASE(nameless_files),
+      CASE(bad_pointers))
