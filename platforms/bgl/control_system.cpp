@@ -113,7 +113,8 @@ class ControlSystem final : public Machine, private JtagHost {
     }
     BglFatal fatal = mailbox.fatal();
     fatal.signal %= 128;  // Beyond that, an exit status would wrap round towards success.
-    kill(sender, static_cast<int>(fatal.signal), describe_fatal(fatal, facts_.symbols));
+    kill(sender, static_cast<int>(fatal.signal),
+         describe_fatal(fatal, mailbox.callers(), facts_.symbols));
   }
 
   void end_node(u32 node, int exit_status) {

@@ -7,23 +7,34 @@
 namespace lazuli::bgl {
 namespace {
 
-std::string place(u32 pc, u32 link, const SymbolTable& symbols) {
-  std::string text = symbols.describe(pc);
-  // After a call has returned, LR points into the function itself and says nothing.
-  const Symbol* caller = symbols.at(link);
-  if (caller != nullptr && caller != symbols.at(pc)) {
-    text += fmt::format(", called from {}", symbols.name_of(link));
+/// The chain of calls that led to `pc`, as far as `main`.
+std::string called_from(u32 pc, const std::vector<u32>& returns, const SymbolTable& symbols) {
+  std::string text;
+  const Symbol* callee = symbols.at(pc);
+  for (const u32 return_address : returns) {
+    // What follows a call that never returns may be another function.
+    const u32 address = return_address - 4;
+    if (callee != nullptr && callee->name == "main") break;
+    // LR may repeat the first return address, or point into the function itself after a call.
+    const Symbol* caller = symbols.at(address);
+    if (return_address == 0 || caller == nullptr || caller == callee) continue;
+    text += fmt::format(", {} {}", text.empty() ? "called from" : "from",
+                        symbols.readable_name_of(address));
+    callee = caller;
   }
   return text;
 }
 
 }  // namespace
 
-std::string describe_fatal(const BglFatal& fatal, const SymbolTable& symbols) {
+std::string describe_fatal(const BglFatal& fatal, const BglCallers& callers,
+                           const SymbolTable& symbols) {
   std::string text = fmt::format("died of {} at {}", signal_name(static_cast<int>(fatal.signal)),
-                                 place(fatal.pc, fatal.link, symbols));
+                                 symbols.describe(fatal.pc));
   if (fatal.has_address != 0) text += fmt::format(", address {:#010x}", fatal.address);
-  return text;
+  std::vector<u32> returns(std::begin(callers.addresses), std::end(callers.addresses));
+  returns.insert(returns.begin(), fatal.link);
+  return text + called_from(fatal.pc, returns, symbols);
 }
 
 std::string describe_waiting(const BglWaiting& waiting, u64 pc, const SymbolTable& symbols) {
@@ -38,8 +49,8 @@ std::string describe_waiting(const BglWaiting& waiting, u64 pc, const SymbolTabl
     case BGL_WAIT_WORK: return "waits for a coprocessor call from core 0";
     default: return fmt::format("waits for an interrupt at {}", symbols.describe(pc));
   }
-  std::string text =
-      fmt::format("waits for {}, at {}", what, place(waiting.pc, waiting.link, symbols));
+  std::string text = fmt::format("waits for {}, at {}{}", what, symbols.describe(waiting.pc),
+                                 called_from(waiting.pc, {waiting.link}, symbols));
   if (waiting.threads > 1) text += fmt::format("; all {} of its threads wait", waiting.threads);
   return text;
 }

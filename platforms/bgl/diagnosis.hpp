@@ -8,7 +8,8 @@
 
 namespace lazuli::bgl {
 
-std::string describe_fatal(const BglFatal& fatal, const SymbolTable& symbols);
+std::string describe_fatal(const BglFatal& fatal, const BglCallers& callers,
+                           const SymbolTable& symbols);
 
 /// `pc` is the core's own, for a kernel that has left no reason.
 std::string describe_waiting(const BglWaiting& waiting, u64 pc, const SymbolTable& symbols);

@@ -34,6 +34,8 @@ u32 Mailbox::command() const { return read<u32>(offsetof(BglMailbox, command)); 
 
 BglFatal Mailbox::fatal() const { return read<BglFatal>(body); }
 
+BglCallers Mailbox::callers() const { return read<BglCallers>(offsetof(BglMailbox, callers)); }
+
 BglWaiting Mailbox::waiting() const { return read<BglWaiting>(offsetof(BglMailbox, waiting)); }
 
 void Mailbox::serve(Console& console, FileService& files, Cycle now) {

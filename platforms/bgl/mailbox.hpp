@@ -13,6 +13,7 @@ class Mailbox {
 
   [[nodiscard]] u32 command() const;
   [[nodiscard]] BglFatal fatal() const;
+  [[nodiscard]] BglCallers callers() const;
   [[nodiscard]] BglWaiting waiting() const;
 
   /// Carries out any message but BGL_MESSAGE_FATAL, and replies at `now`.

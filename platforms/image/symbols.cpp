@@ -1,6 +1,10 @@
 #include "platforms/image/symbols.hpp"
 
+#include <cxxabi.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 
 #include "cores/support/error.hpp"
 #include "cores/support/nearest.hpp"
@@ -30,8 +34,19 @@ std::string SymbolTable::name_of(u64 address) const {
   return fmt::format("{}+{:#x}", symbol->name, address - symbol->address);
 }
 
+std::string SymbolTable::readable_name_of(u64 address) const {
+  // Substitutions let a readable name grow exponentially with the mangled one.
+  constexpr std::size_t longest_expanded = 128;
+  std::string name = name_of(address);
+  if (!name.starts_with("_Z") || name.size() > longest_expanded) return name;
+  const std::string& mangled = at(address)->name;
+  const std::unique_ptr<char, decltype(&std::free)> readable(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
+  return readable ? name.replace(0, mangled.size(), readable.get()) : name;
+}
+
 std::string SymbolTable::describe(u64 pc) const {
-  const std::string name = name_of(pc);
+  const std::string name = readable_name_of(pc);
   return fmt::format("PC {:#010x} ({})", pc, name.empty() ? "no symbol" : name);
 }
 

@@ -27,6 +27,8 @@ class SymbolTable {
 
   /// "name" or "name+0x1c", or nothing if no symbol covers `address`.
   [[nodiscard]] std::string name_of(u64 address) const;
+  /// The same with C++ names demangled.
+  [[nodiscard]] std::string readable_name_of(u64 address) const;
 
   /// "PC 0x00100234 (name+0x1c)", for messages.
   [[nodiscard]] std::string describe(u64 pc) const;

@@ -93,6 +93,7 @@ TEST_CASE("a program that cannot go on ends the run with its cause") {
       {"illegal_instruction", 132, "illegal_instruction"},
       {"misaligned_pair", 135, "misaligned_pair"},
       {"aborted", 134, "SIGABRT"},
+      {"aborted", 134, "from aborted+"},
       {"alarm_clock", 142, "SIGALRM"},
       {"deadlock", 123, "all 2 of its threads wait"},
   }));

@@ -76,6 +76,14 @@ TEST_CASE("the edit distance is Levenshtein's") {
   });
 }
 
+TEST_CASE("messages spell C++ names as their source does") {
+  SymbolTable table;
+  table.add({{0x100, 8, "_ZN1n1A1fEPi"}, {0x200, 8, "_Zebra"}, {0x300, 8, "f"}});
+  CHECK(table.describe(0x104) == "PC 0x00000104 (n::A::f(int*)+0x4)");
+  CHECK(table.readable_name_of(0x200) == "_Zebra");
+  CHECK(table.readable_name_of(0x300) == "f");
+}
+
 TEST_CASE("symbols name the addresses that they cover") {
   SymbolTable table;
   table.add({{0x200, 8, "second\n"}, {0x100, 0x10, "__alias"}, {0x100, 0x10, "first"}});

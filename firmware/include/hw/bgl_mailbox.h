@@ -27,6 +27,7 @@
 #define BGL_WAIT_WORK 4        /* Core 1, for the next coprocessor call. */
 
 #define BGL_PRINT_CAPACITY 512
+#define BGL_MAX_CALLERS 8
 #define BGL_MAILBOX_BODY 28 /* Offset of the body, for assembler. */
 
 #ifndef __ASSEMBLER__
@@ -67,6 +68,12 @@ struct BglWaiting {
   uint32_t threads; /* How many there are, all waiting. */
 };
 
+/* Nor is this: return addresses that a kernel may leave before BGL_MESSAGE_FATAL, innermost first.
+ */
+struct BglCallers {
+  uint32_t addresses[BGL_MAX_CALLERS]; /* The rest are zero. */
+};
+
 struct BglMailbox {
   uint32_t command;
   int32_t result; /* Negative: minus a Linux error number. */
@@ -76,6 +83,7 @@ struct BglMailbox {
     struct BglFatal fatal;
     struct BglFileMessage file;
   } body;
+  struct BglCallers callers;
 };
 
 #endif

@@ -1,5 +1,6 @@
 /* Messages to the control system, and the transport of file calls on a node without a tree. */
 #include "firmware/kernel/bgl/bgl.h"
+#include "firmware/kernel/memory.h"
 #include "hw/test_interface.h"
 
 /* The control system moves bulk data straight to and from DDR. What is not in the program's part of
@@ -28,11 +29,22 @@ void port_exit(int status) {
   stop();
 }
 
+/* A frame starts with the address of its caller's, which holds the return address in its next word.
+ */
+static void note_callers(Word frame) {
+  Word start[2];
+  for (size_t depth = 0; depth <= BGL_MAX_CALLERS; ++depth, frame = start[0]) {
+    if (is_error(copy_in(start, frame, sizeof start))) return;
+    if (depth > 0) mailbox()->callers.addresses[depth - 1] = start[1];
+  }
+}
+
 void port_fatal(const struct pt_regs* registers, const struct Signal* signal) {
   const bool has_address = signal->number == SIGBUS ? signal->code == BUS_ADRALN
                                                     : signal->number == SIGSEGV && is_fault(signal);
   mailbox()->body.fatal = (struct BglFatal){signal->number, registers->nip, registers->link,
                                             has_address, signal->value};
+  note_callers(registers->gpr[1]);
   send(BGL_MESSAGE_FATAL);
   stop();
 }
