@@ -97,7 +97,7 @@ TEST_CASE("bgl-cc builds C++ and Fortran from a moved tree") {
     int main() { std::cout << __cimag(__fxpmul(__cmplx(1, 50), 101)) + rts_get_processor_id() << '\n'; }
   )");
   const std::string source = GENERATE("a.cpp", LAZULI_TEST_DIR "/guests/fortran.f90");
-  const Result built = folder.run({"./cc", "-flto", "-fopenmp", source, "-o", "a"});
+  const Result built = folder.run({"./cc", "-mcpu=440", "-flto", "-fopenmp", source, "-o", "a"});
   CHECK_THAT(built.err, !Catch::Contains("fp2.s"));
   REQUIRE(built.status == 0);
   const Result result = folder.lazuli({"run", "bgl-node", "a"});
