@@ -44,10 +44,11 @@ class FrameCache {
     entries_[index(address)] = {
         {readable ? tag(address, user) : 0, writable ? tag(address, user) : 0}, frame};
   }
+  /// What `find` has returned stays as it is, since a miss may be using it.
   void clear() {
     generation_ += 2;
     if (generation_ < frame_size) return;
-    entries_ = {};
+    for (Entry& entry : entries_) entry.tags = {};
     generation_ = 2;
   }
 
