@@ -17,5 +17,12 @@ TEST_CASE("a fill survives the write-back that copies a frame, however many have
                setup) == Words{(12 << 20) / 512});
 }
 
+TEST_CASE("code may hold any number of different constants") {
+  CHECK(log_of(R"(
+    li r3,0; n = 1
+    .rept 9000; addic r3,r3,-n; n = n + 1; .endr
+    neg r3,r3; log r3)") == Words{9000 * 9001 / 2});
+}
+
 }  // namespace
 }  // namespace lazuli::test

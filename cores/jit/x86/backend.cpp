@@ -6,7 +6,10 @@ namespace lazuli::jit::x86 {
 namespace {
 
 constexpr std::size_t code_size = std::size_t{64} << 20;
-constexpr std::size_t data_size = std::size_t{1} << 16;
+constexpr std::size_t data_size = std::size_t{1} << 20;
+/// Well above what a region can need. One full of `stmw` takes the most code, about 1.5 MB.
+constexpr std::size_t region_code_size = std::size_t{4} << 20;
+constexpr std::size_t region_data_size = std::size_t{1} << 16;
 constexpr std::size_t code_alignment = 64;
 constexpr u8 stack_register = 4;
 
@@ -123,8 +126,17 @@ const Backend::Thunks& Backend::thunks(const RegisterMap& map) const {
   return thunks_[pinned];
 }
 
+bool Backend::crowded() const {
+  return used_ > code_size - region_code_size || data_bytes() > data_size - region_data_size;
+}
+
+void Backend::clear() {
+  used_ = fixed_bytes_;
+  constants_.clear();
+}
+
 LowPointer Backend::constant(u64 first, u64 second) {
-  const std::size_t offset = sizeof(HostRegisters) + 16 * constants_.size();
+  const std::size_t offset = data_bytes();
   const auto [entry, added] = constants_.try_emplace({first, second}, low(data_.data() + offset));
   if (added) {
     if (offset + 16 > data_.size()) throw std::logic_error("too many constants in translated code");

@@ -41,8 +41,8 @@ class Backend {
 
   [[nodiscard]] std::size_t code_bytes() const { return used_; }
   /// Whether the next region might not fit.
-  [[nodiscard]] bool crowded() const { return code_.size() - used_ < (std::size_t{1} << 20); }
-  void clear() { used_ = fixed_bytes_; }
+  [[nodiscard]] bool crowded() const;
+  void clear();
 
   /// Runs `code` until a callback returns `exit()`.
   void enter(u8* state, LowPointer code);
@@ -66,6 +66,9 @@ class Backend {
   };
 
   [[nodiscard]] const Thunks& thunks(const RegisterMap& map) const;
+  [[nodiscard]] std::size_t data_bytes() const {
+    return sizeof(HostRegisters) + sizeof(RealPair) * constants_.size();
+  }
   void emit_fixed_code(Callback callback, void* argument);
 
   const StateLayout& layout_;
