@@ -24,5 +24,18 @@ TEST_CASE("code may hold any number of different constants") {
     neg r3,r3; log r3)") == Words{9000 * 9001 / 2});
 }
 
+TEST_CASE("a loop that closes by running off the end of the address space can be stopped") {
+  for (const Timing timing : both_timings) {
+    const Outcome outcome = run(R"(
+      map 3,0xFFFFF000|VALID|KB4,DATA,ALL; isync
+      poke UNCACHED+DATA+0xFFC,0x60000000  # nop
+      poke UNCACHED,0x4BFFFFFE             # ba -4
+      ba 0)",
+                                timing, {.limit = 20'000});
+    CHECK(outcome.pc == 0);
+    CHECK(outcome.cycles < 20'100);
+  }
+}
+
 }  // namespace
 }  // namespace lazuli::test

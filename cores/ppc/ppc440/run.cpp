@@ -166,11 +166,13 @@ Cpu::Flow Cpu::retire(const ppc::Decoded& instruction, const Scoreboard::Issue& 
   }
   if (float_instruction_) note_float_trap();
 
+  // Running off the end of the address space can close a loop, just as a branch can.
+  if (next_pc <= address) return Flow::boundary;
   if (instruction.instruction->lift == nullptr) {
     return instruction.work >= ppc::Work::system ? Flow::boundary : Flow::block;
   }
   if (!taken) return Flow::straight;
-  return next_pc <= address || fields.is_indirect() ? Flow::boundary : Flow::block;
+  return fields.is_indirect() ? Flow::boundary : Flow::block;
 }
 
 Events Cpu::events() const {
