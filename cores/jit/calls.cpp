@@ -19,7 +19,10 @@ LowPointer Translator::called(void* translator) noexcept {
       case Site::Kind::check_code: return self.check_code();
       case Site::Kind::step: return self.step();
       case Site::Kind::link: return self.follow();
-      default: return self.stop_within(site.position, {.interpret = true});
+      default:
+        return self.stop_within(
+            site.position,
+            {.interpret = true, .word = site.region->instructions[site.position].word});
     }
   } catch (...) {
     // An exception cannot unwind through translated code.

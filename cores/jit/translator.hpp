@@ -33,6 +33,8 @@ struct Stop {
   /// The next instruction is for the interpreter. It may have been begun, so nothing can come
   /// first.
   bool interpret = false;
+  /// Its word, if it may have been begun: that can have changed the word in memory.
+  std::optional<u32> word;
 };
 
 class Translator {

@@ -37,5 +37,13 @@ TEST_CASE("a loop that closes by running off the end of the address space can be
   }
 }
 
+TEST_CASE("an instruction that changes its own word in memory still completes") {
+  CHECK(log_of("li r3,7; set r4,1f; b 1f; .balign 32; .skip 28; 1: dcbz 0,r4; log r3") == Words{7});
+  const std::string written_back = R"(
+    li r3,7; set r4,1f; set r5,0x38600009; stw r5,0(r4); b 1f  # li r3,9
+    1: dcbst 0,r4; log r3)";
+  CHECK(run(written_back, Timing::cycle).log == Words{7});
+}
+
 }  // namespace
 }  // namespace lazuli::test

@@ -298,7 +298,8 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   bool accessed_ = false;
   Cycle issue_time_ = 0;
   Outcome outcome;
-  std::array<u8, 4> device_code_{};
+  /// An instruction that is not run from memory.
+  std::array<u8, 4> lone_word_{};
 };
 
 }  // namespace lazuli::ppc440

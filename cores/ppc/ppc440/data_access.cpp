@@ -196,7 +196,7 @@ void Cpu::operate_on_block(const TlbEntry& entry, u32 address, u8 operation) {
 u8* Cpu::access(u32 address, u32 size, u8 detail) {
   const u8 kind = detail & ir::access::kind;
   // Any pointer says that a block operation is done.
-  u8* const done = device_code_.data();
+  u8* const done = lone_word_.data();
   if (kind == ppc::block::barrier) {
     wait_for_accesses();
     return done;

@@ -28,8 +28,8 @@ bool Cpu::open_window() {
   const bool little_endian = entry->has(page::little_endian);
   const Frame* frame = port_.frame(real);
   if (frame == nullptr) {
-    window_ = {address, 0, device_code_.data(), little_endian};
-    DeviceAccess access{.ordered = false, .address = real, .data = device_code_, .time = now()};
+    window_ = {address, 0, lone_word_.data(), little_endian};
+    DeviceAccess access{.ordered = false, .address = real, .data = lone_word_, .time = now()};
     if (port_.device(access) == Reply::error) bus_error(mcsr::fetch);
     if (timed_) pipeline_.wait_until(access.time, lane::fetch_stall);
     return !machine_check_pending_;

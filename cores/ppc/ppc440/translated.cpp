@@ -136,6 +136,10 @@ std::optional<jit::Stop> Cpu::run_translated(Cycle until) {
   collect_host_float(after);
   if (((before ^ after) & ~jit::host_flags) != 0) jit::set_host_float_state(before);
   in_translated_code_ = false;
+  if (stop.word) {
+    std::memcpy(lone_word_.data(), &*stop.word, lone_word_.size());
+    window_ = {r->pc, sizeof lone_word_, lone_word_.data(), true};
+  }
   if (!timed_) pipeline_.count_untimed(stop.now - now());
   return stop;
 }
