@@ -71,6 +71,8 @@ struct StateLayout {
   u32 fetch_filter = 0;
   unsigned fetch_granule_bits = frame_bits;
   FilterShape data_shape{};
+  /// With timing, the most cycles that a path can run beyond its instructions' `worst_cycles`.
+  Cycle overrun = 0;
   /// The slots that stay in host registers between translations, most used first.
   std::vector<ir::Slot> resident;
   /// For reads, for writes, for prefetches, and for the core's own kinds.

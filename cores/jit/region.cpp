@@ -9,7 +9,6 @@ namespace lazuli::jit {
 namespace {
 
 constexpr std::size_t max_instructions = 400;
-constexpr Cycle max_unchecked_cycles = deadline_margin - 192;
 static_assert(max_instructions < deadline_margin);
 
 class Former {
@@ -97,8 +96,8 @@ class Former {
     Block& block = code_.blocks.back();
     const u64 next = pc + lifted.length;
     unchecked_cycles_ += lifted.worst_cycles;
-    interrupted_ =
-        !lifted.branch && request_.layout.timed && unchecked_cycles_ > max_unchecked_cycles;
+    interrupted_ = !lifted.branch && request_.layout.timed &&
+                   unchecked_cycles_ + request_.layout.overrun > deadline_margin;
     const bool steps = lifted.branch || interrupted_ || !found_.contains(next);
     open_ = !steps && !labels_.contains(next);
     if (open_) return;

@@ -45,5 +45,21 @@ TEST_CASE("an instruction that changes its own word in memory still completes") 
   CHECK(run(written_back, Timing::cycle).log == Words{7});
 }
 
+TEST_CASE("an interrupt comes on time after the slowest code that the keys allow") {
+  Setup setup;
+  setup.settings.l1d.latency = 64;
+  setup.settings.mispredict_penalty = 32;
+  const Outcome outcome = run(R"(
+    handler 10; show mfspr,SRR0; setspr TSR,DIS; rfi; end_handler
+    set r1,DATA; .irp n,0,4,8; stw r1,\n(r1); .endr
+    setspr DECAR,4001; mtspr DEC,r2; setspr TCR,DIE|ARE; wrteei 1
+    li r3,2000; mtctr r3; li r3,1; b 1f
+    1: lwz r0,0(r1); lwz r0,0(r1); lmw r4,0(r1); lmw r5,0(r4); divw r6,r5,r3
+    .rept 5; lwz r6,0(r6); .endr
+    isync; mfspr r0,PIR; bdnz 1b)",
+                              Timing::cycle, setup);
+  CHECK(outcome.log.size() > 100);
+}
+
 }  // namespace
 }  // namespace lazuli::test

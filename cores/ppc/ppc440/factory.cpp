@@ -61,6 +61,7 @@ Factory::Shared::Shared(const Settings& core_settings, const Execution& how)
       workspaces(layout.data_shape) {
   if (how.engine != Engine::jit || how.lockstep || !host_has_jit()) return;
   auto model = layout.timed ? std::make_unique<Scoreboard>(settings, decoder) : nullptr;
+  if (model) layout.overrun = model->overrun();
   translator = std::make_unique<jit::Translator>(layout, std::move(model), how.translate_after);
 }
 

@@ -107,6 +107,16 @@ u16 Scoreboard::worst_cycles(const ppc::Decoded& instruction) const {
                           (instruction.sets_flags ? 1 : 0));
 }
 
+// Before a path, one instruction may be executing and one waiting in each stage. One more ends it.
+Cycle Scoreboard::overrun() const {
+  u16 slowest = worst_cycles({.work = Work::load, .further_accesses = 31});
+  for (std::size_t work = 0; work < costs.size(); ++work) {
+    slowest =
+        std::max(slowest, worst_cycles({.work = static_cast<Work>(work), .sets_flags = true}));
+  }
+  return Cycle{slowest} * (resource_count - i_stage + 2);
+}
+
 u8 Scoreboard::stage_for(const ppc::Decoded& instruction, Time earliest) const {
   switch (cost(instruction.work).pipe) {
     case Pipe::i: return i_stage;

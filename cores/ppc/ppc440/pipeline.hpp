@@ -81,6 +81,8 @@ class Scoreboard final : public Pipeline {
   [[nodiscard]] Cycle fetched_at() const;
   /// The most that an instruction can add to the time while the caches hit.
   [[nodiscard]] u16 worst_cycles(const ppc::Decoded& instruction) const;
+  /// See StateLayout::overrun.
+  [[nodiscard]] Cycle overrun() const;
 
   [[nodiscard]] Cycle now() const override { return static_cast<Cycle>(now_); }
   Cycle save(std::string& state) const override;
