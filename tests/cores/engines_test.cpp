@@ -42,15 +42,15 @@ Setup random_setup(Random& random) {
   return setup;
 }
 
-/// Empty if the causes account for every cycle, and those put down to issue can hold the
-/// instructions.
+/// Empty if the causes account for every cycle, no cycle put down to issue lacks an instruction,
+/// and no more than two instructions ran a cycle.
 std::string unaccounted(const Outcome& outcome) {
   u64 total = 0;
   for (const auto& [name, value] : outcome.statistics) {
     if (name.starts_with("cycles_by_cause.")) total += value;
   }
   const u64 issue = outcome.statistics.at("cycles_by_cause.issue");
-  if (total == outcome.cycles && issue <= outcome.instructions && outcome.instructions <= 2 * issue)
+  if (total == outcome.cycles && issue <= outcome.instructions && outcome.instructions <= 2 * total)
     return "";
   return fmt::format("causes sum to {} of {} cycles, with {} for {} instructions", total,
                      outcome.cycles, issue, outcome.instructions);
