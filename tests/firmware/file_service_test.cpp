@@ -71,6 +71,18 @@ TEST_CASE_METHOD(Bench, "a guest sees its folder as the root") {
   CHECK(on_path(FILE_OPEN, "file") == -ENOENT);
 }
 
+TEST_CASE_METHOD(Bench, "a guest may call its folder by the host's name for it") {
+  const std::string inside = folder.path() / "inside";
+  fs::create_symlink(inside + "/sub", inside + "/link");
+  CHECK(contents(on_path(FILE_OPEN, inside + "/sub/file")) == "inner");
+  CHECK(contents(on_path(FILE_OPEN, "link/file")) == "inner");
+  CHECK(on_path(FILE_CHANGE_DIRECTORY, inside) == 0);
+  CHECK(on_path(FILE_OPEN, inside + "/../outer") == -EACCES);
+  CHECK(on_path(FILE_OPEN, inside + "sub/file") == -ENOENT);
+  folder.write("inside" + inside + "/sub/file", "nested");
+  CHECK(contents(on_path(FILE_OPEN, inside + "/sub/file")) == "nested");
+}
+
 TEST_CASE_METHOD(Bench, "temporary files need no /tmp, and stay in the folder") {
   CHECK(on_path(FILE_OPEN, "/tmp/a", create) == -ENOENT);
   CHECK(call({FILE_WRITE, on_path(FILE_OPEN, "/tmp/a", create | FILE_O_EXCL)}, "kept") == 4);

@@ -137,7 +137,8 @@ class Request {
     return hidden;
   }
 
-  Place locate(i32 descriptor, std::string_view path, LastLink last) {
+  Place locate(i32 descriptor, std::string_view given, LastLink last) {
+    const std::string path = shared_.folder.without_host_name(given);
     if (std::optional<Place> hidden = temporary(path)) return std::move(*hidden);
     return shared_.folder.locate(path.starts_with('/') ? "" : path_of(descriptor), path, last);
   }

@@ -12,6 +12,8 @@
 namespace lazuli::files {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr int max_links_followed = 40;  // As on Linux.
 
 /// Removes the first name from `path`, with the slashes before it.
@@ -50,6 +52,26 @@ Folder::Folder(const std::filesystem::path& path)
     throw UserError("cannot open the guest's folder '{}': {}. Name an existing folder with --dir",
                     path.string(), std::strerror(errno));
   }
+  for (const fs::path& spelling : {fs::canonical(path), fs::absolute(path).lexically_normal()}) {
+    host_names_.push_back(spelling.has_filename() ? spelling : spelling.parent_path());
+  }
+}
+
+bool Folder::holds(const std::string& path) const {
+  try {
+    return open(path, O_PATH).is_open();
+  } catch (const Failure&) {
+    return false;
+  }
+}
+
+std::string Folder::without_host_name(std::string_view path) const {
+  for (const std::string& name : host_names_) {
+    // A name that also means something inside the folder keeps that meaning.
+    if ((path != name && !path.starts_with(name + '/')) || holds(name)) continue;
+    return path == name ? "/" : std::string(path.substr(name.size()));
+  }
+  return std::string(path);
 }
 
 HostDescriptor Folder::open(const std::string& path, int flags, mode_t mode) const {
@@ -90,7 +112,7 @@ Place Folder::locate(std::string start, std::string_view path, LastLink last) co
     const auto found = place.find();
     if (found && S_ISLNK(found->st_mode)) {
       if (++links > max_links_followed) throw Failure{ELOOP};
-      rest.insert(0, place.link_text());
+      rest.insert(0, without_host_name(place.link_text()));
       if (rest.starts_with('/')) here.clear();
       continue;
     }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "platforms/host/files/resources.hpp"
 
@@ -39,10 +40,16 @@ class Folder {
   /// Opens a canonical path, with the host's flags.
   [[nodiscard]] HostDescriptor open(const std::string& path, int flags, mode_t mode = 0) const;
 
+  /// Users pass their programs absolute paths of the host. One that leads into the folder is made
+  /// to start from the guest's root.
+  [[nodiscard]] std::string without_host_name(std::string_view path) const;
+
  private:
+  [[nodiscard]] bool holds(const std::string& path) const;
   [[nodiscard]] Place place_in(const std::string& directory, std::string name) const;
 
   HostDescriptor root_;
+  std::vector<std::string> host_names_;
 };
 
 }  // namespace lazuli::files
