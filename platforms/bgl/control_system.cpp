@@ -25,7 +25,7 @@ class ControlSystem final : public Machine, private JtagHost {
                .quantum = settings.node.quantum},
         image_(frames_, settings, job, facts_),
         console_(console),
-        files_(job.folder, console),
+        files_(job.folder, console, settings.boot.random_seed),
         scheduler_("scheduler", {.clock_hertz = settings.node.clock}),
         context_(settings.node, job.execution, scheduler_, frames_, *this),
         ended_(facts_.nodes),

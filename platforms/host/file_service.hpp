@@ -32,8 +32,8 @@ class FileService {
     std::span<const u8> output;  ///< Valid until the next call.
   };
 
-  /// Throws UserError if `folder` cannot be opened.
-  FileService(const std::filesystem::path& folder, Console& console);
+  /// Throws UserError if `folder` cannot be opened. `seed` decides what /dev/urandom gives.
+  FileService(const std::filesystem::path& folder, Console& console, u64 seed = 0);
   FileService(const FileService&) = delete;
   FileService& operator=(const FileService&) = delete;
   ~FileService();

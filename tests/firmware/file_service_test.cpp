@@ -83,6 +83,16 @@ TEST_CASE_METHOD(Bench, "a guest may call its folder by the host's name for it")
   CHECK(contents(on_path(FILE_OPEN, inside + "/sub/file")) == "nested");
 }
 
+TEST_CASE_METHOD(Bench, "the random devices follow from the seed, and do not start over") {
+  const auto draw = [&](const char* name) { return contents(on_path(FILE_OPEN, name)); };
+  const std::string first = draw("/dev/urandom");
+  CHECK(draw("/dev/urandom") != first);
+  service.emplace(folder.path(), *this);
+  CHECK(draw("/dev/random") == first);
+  service.emplace(folder.path(), *this, 1);
+  CHECK(draw("/dev/urandom") != first);
+}
+
 TEST_CASE_METHOD(Bench, "temporary files need no /tmp, and stay in the folder") {
   CHECK(on_path(FILE_OPEN, "/tmp/a", create) == -ENOENT);
   CHECK(call({FILE_WRITE, on_path(FILE_OPEN, "/tmp/a", create | FILE_O_EXCL)}, "kept") == 4);

@@ -18,7 +18,7 @@ using LastLink = Folder::LastLink;
 
 /// What all nodes share.
 struct Shared {
-  Console& console;
+  Devices devices;
   Folder folder;
   Budget budget;
   HostFiles files{folder, budget};
@@ -29,7 +29,7 @@ struct Node {
     for (const Device device : {Device::input, Device::output, Device::error}) {
       const u32 access = device == Device::input ? FILE_O_RDONLY : FILE_O_WRONLY;
       descriptors.set(static_cast<i32>(device),
-                      {open_device(shared.budget, device, access, shared.console, number)});
+                      {open_device(shared.budget, device, access, shared.devices, number)});
     }
   }
 
@@ -172,7 +172,7 @@ class Request {
   }
 
   std::shared_ptr<OpenFile> device_file(Device device, u32 flags) {
-    return open_device(shared_.budget, device, flags, shared_.console, node_.number);
+    return open_device(shared_.budget, device, flags, shared_.devices, node_.number);
   }
 
   std::shared_ptr<OpenFile> open_in_folder() {
@@ -310,16 +310,16 @@ class Request {
 }  // namespace files
 
 struct FileService::State {
-  State(const std::filesystem::path& folder, Console& console)
-      : shared{console, files::Folder(folder)} {}
+  State(const std::filesystem::path& folder, Console& console, u64 seed)
+      : shared{{console, std::mt19937_64(seed)}, files::Folder(folder)} {}
 
   files::Shared shared;
   std::unordered_map<u32, files::Node> nodes;
   std::vector<u8> output;
 };
 
-FileService::FileService(const std::filesystem::path& folder, Console& console)
-    : state_(std::make_unique<State>(folder, console)) {}
+FileService::FileService(const std::filesystem::path& folder, Console& console, u64 seed)
+    : state_(std::make_unique<State>(folder, console, seed)) {}
 
 FileService::~FileService() = default;
 

@@ -51,12 +51,12 @@ class Stream final : public OpenFile {
 
 class MemoryDevice final : public OpenFile {
  public:
-  MemoryDevice(Budget& budget, Device device, u32 open_flags, u32 node)
-      : OpenFile(budget, open_flags), device_(device), random_(node + 1) {}
+  MemoryDevice(Budget& budget, Device device, u32 open_flags, std::mt19937_64& random)
+      : OpenFile(budget, open_flags), device_(device), random_(random) {}
 
   std::size_t read(std::span<u8> bytes, Offset /*offset*/) override {
     if (device_ == Device::null) return 0;
-    std::ranges::generate(bytes, [&] { return device_ == Device::zero ? 0 : random_() >> 8; });
+    std::ranges::generate(bytes, [&] { return device_ == Device::zero ? 0 : random_(); });
     return bytes.size();
   }
 
@@ -71,7 +71,7 @@ class MemoryDevice final : public OpenFile {
 
  private:
   Device device_;
-  std::minstd_rand random_;
+  std::mt19937_64& random_;
 };
 
 /// The position is kept here because nodes share the host's descriptor.
@@ -187,16 +187,17 @@ bool OpenFile::allows(u32 access) const {
 }
 
 std::optional<Device> device_named(std::string_view path) {
+  if (path == "/dev/random") return Device::random;
   const auto* found = std::ranges::find(device_names, path);
   if (found == device_names.end()) return std::nullopt;
   return static_cast<Device>(found - device_names.begin());
 }
 
-std::shared_ptr<OpenFile> open_device(Budget& budget, Device device, u32 flags, Console& console,
+std::shared_ptr<OpenFile> open_device(Budget& budget, Device device, u32 flags, Devices& devices,
                                       u32 node) {
   if (device <= Device::error)
-    return std::make_shared<Stream>(budget, device, flags, console, node);
-  return std::make_shared<MemoryDevice>(budget, device, flags, node);
+    return std::make_shared<Stream>(budget, device, flags, devices.console, node);
+  return std::make_shared<MemoryDevice>(budget, device, flags, devices.random);
 }
 
 std::shared_ptr<OpenFile> open_host_file(Budget& budget, HostFiles& files,

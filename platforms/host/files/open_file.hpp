@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <random>
 #include <span>
 
 #include "platforms/host/file_service.hpp"
@@ -44,7 +45,13 @@ enum class Device : u8 { input, output, error, null, zero, random };
 /// The few names under /dev that exist whatever the folder holds.
 std::optional<Device> device_named(std::string_view path);
 
-std::shared_ptr<OpenFile> open_device(Budget& budget, Device device, u32 flags, Console& console,
+/// What lies behind the devices of all nodes.
+struct Devices {
+  Console& console;
+  std::mt19937_64 random;
+};
+
+std::shared_ptr<OpenFile> open_device(Budget& budget, Device device, u32 flags, Devices& devices,
                                       u32 node);
 std::shared_ptr<OpenFile> open_host_file(Budget& budget, HostFiles& files,
                                          std::shared_ptr<HostFile> file, u32 flags);
