@@ -47,14 +47,22 @@ std::string text_from(const Assignment& assignment, bool is_file) {
   return assignment.folder / assignment.value;
 }
 
-/// A key whose path ends in `wanted` is likelier meant than one that is merely spelled like it.
-std::string suggestion(const std::string& wanted, const KeyList& list) {
-  std::vector<std::string> paths{"extends", "format_version"};
-  for (const Key& key : list.keys()) {
-    paths.push_back(key.path());
-    if (paths.back().ends_with("." + wanted)) return paths.back();
+/// A key that is the one wanted, put in the wrong table, is likelier meant than one that is merely
+/// spelled like it.
+std::string suggestion(const Assignment& assignment, const KeyList& list) {
+  std::vector<std::string> paths;
+  if (assignment.type != Type::untyped) paths = {"extends", "format_version"};
+  for (const Key& key : list.keys()) paths.push_back(key.path());
+
+  const std::string wanted = "." + assignment.key;
+  for (std::size_t dot = 0; dot != std::string::npos; dot = wanted.find('.', dot + 1)) {
+    const auto has_ending = [&](const std::string& path) {
+      return path.ends_with(wanted.substr(dot));
+    };
+    if (std::ranges::count_if(paths, has_ending) == 1)
+      return *std::ranges::find_if(paths, has_ending);
   }
-  return std::string(nearest(wanted, paths));
+  return std::string(nearest(assignment.key, paths));
 }
 
 std::string unquoted(std::string text) {
@@ -85,7 +93,7 @@ void assign(const Assignment& assignment, const KeyList& list) {
     if (member == keys.end()) {
       throw UserError(
           "{}: unknown key {:?}; the nearest is {}, and `lazuli platforms NAME` lists them all",
-          assignment.where, assignment.key, suggestion(assignment.key, list));
+          assignment.where, assignment.key, suggestion(assignment, list));
     }
     if (assignment.type == Type::empty_table) return;
     throw UserError("{}: {} is a table; set one of its keys, such as {}", assignment.where,

@@ -84,6 +84,7 @@ TEST_CASE("a bad line of a platform is named") {
   const auto [text, phrase] = GENERATE(table<std::string, std::string>({
       {"node.memroy = '1 GiB'", "unknown key \"node.memroy\"; the nearest is node.memory"},
       {"memory = '1 GiB'", "the nearest is node.memory"},
+      {"node.l1d.size = '16 KB'", "the nearest is node.core.l1d.size"},
       {"[node.l4]", "unknown key \"node.l4\""},
       {"node = 3", "node is a table"},
       {"node.memory = '512 megs'", "MB, MiB"},
