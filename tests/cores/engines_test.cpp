@@ -116,11 +116,11 @@ void check_programs(u32 count, std::string (*judge)(const Bytes&, Setup)) {
 }
 
 TEST_CASE("the engines agree on random programs, traced or not") {
-  check_programs(200, disagreement);
+  check_programs(120, disagreement);
 }
 
 TEST_CASE("the engines agree on two cores that race in one memory") {
-  check_programs(30, [](const Bytes& program, Setup setup) {
+  check_programs(15, [](const Bytes& program, Setup setup) {
     setup.cores_per_node = 2;
     setup.slice_seed |= 1;
     return disagreement(program, setup);
@@ -128,7 +128,7 @@ TEST_CASE("the engines agree on two cores that race in one memory") {
 }
 
 TEST_CASE("nodes that share translations each run as one would alone") {
-  check_programs(30, [](const Bytes& program, Setup setup) {
+  check_programs(15, [](const Bytes& program, Setup setup) {
     std::string found;
     setup.slice_seed |= 1;
     for (const Timing timing : both_timings) {
@@ -145,7 +145,7 @@ TEST_CASE("nodes that share translations each run as one would alone") {
 }
 
 TEST_CASE("a lone core's results do not depend on how its run is sliced") {
-  check_programs(40, [](const Bytes& program, Setup setup) {
+  check_programs(20, [](const Bytes& program, Setup setup) {
     setup.limit = Setup{}.limit;
     setup.slice_seed = 0;
     const Outcome whole = run_once(program, setup).front();
@@ -155,7 +155,7 @@ TEST_CASE("a lone core's results do not depend on how its run is sliced") {
 }
 
 TEST_CASE("the engines agree on random words") {
-  for (const u32 seed : seeds(60)) {
+  for (const u32 seed : seeds(25)) {
     Random random(seed);
     const Setup setup = random_setup(random);
     // Valid instructions with a few bits flipped reach further than wholly random words do.

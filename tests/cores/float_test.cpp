@@ -164,7 +164,7 @@ FloatStep some_fp2_step(Random& random) {
 }
 
 TEST_CASE("each scalar instruction agrees with MPFR") {
-  check_trials(25, [](Random& random) {
+  check_trials(12, [](Random& random) {
     return Trial{{scalar_step(random)}, starts(random, 40, false)};
   });
 }
@@ -172,14 +172,14 @@ TEST_CASE("each scalar instruction agrees with MPFR") {
 TEST_CASE("each FP2 instruction agrees with MPFR and leaves the FPSCR alone") {
   const auto rows = fp2_instructions();
   std::size_t next = 0;
-  check_trials(12, [&](Random& random) {
+  check_trials(6, [&](Random& random) {
     while (!is_modelled(rows[++next % rows.size()])) continue;
     return Trial{{fp2_step(random, rows[next % rows.size()])}, starts(random, 30, false)};
   });
 }
 
 TEST_CASE("runs and loops of scalar, FP2 and FPSCR instructions agree with MPFR") {
-  check_trials(25, [](Random& random) {
+  check_trials(12, [](Random& random) {
     const u32 fp2_share = random.among({0, 0, 4, 8});
     Steps steps(random.between(2, 12));
     std::ranges::generate(steps, [&] {

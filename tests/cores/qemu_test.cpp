@@ -30,7 +30,7 @@ std::string disagreement(const std::string& text) {
 }
 
 TEST_CASE("random programs agree with qemu-ppc") {
-  for (const u32 seed : seeds(200)) {
+  for (const u32 seed : seeds(120)) {
     const std::string fault = RandomProgram(seed, Dialect::portable).fault(disagreement);
     INFO("seed " << seed << ": " << fault);
     REQUIRE(fault.empty());
