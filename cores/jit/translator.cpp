@@ -16,12 +16,14 @@ Translator::Translator(StateLayout layout, std::unique_ptr<Pipeline> model, u32 
 }
 
 Region* Translator::find(Guest& guest, u64 pc, u32 mode) {
-  if (backend_.crowded() || (memo_ && memo_->crowded())) {
+  if (backend_.crowded() || instructions_ - flushed_instructions_ > max_instructions ||
+      (memo_ && memo_->crowded())) {
     cache_.clear();
     backend_.clear();
     if (memo_) memo_->clear();
     sites_.resize(1);
     ++flushes_;
+    flushed_instructions_ = instructions_;
   }
   if (Region* region = CodeCache::find(guest.code_frame(pc), pc, mode)) return region;
   u8& visits = heat(pc);

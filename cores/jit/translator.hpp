@@ -95,6 +95,8 @@ class Translator {
  private:
   /// The longest that the 16-bit sums can run, and the longest miss that is remembered.
   static constexpr Cycle max_slice = 12'000, max_miss = 2'000;
+  /// Every translated instruction has a record, even one that needs no code.
+  static constexpr u64 max_instructions = 2'000'000;
   static constexpr std::size_t heat_entries = 1 << 16;
 
   u8& heat(u64 pc) { return heat_[(pc ^ pc >> 14) / 2 % heat_entries]; }
@@ -146,7 +148,7 @@ class Translator {
   std::string state_;
   std::exception_ptr failure_;
 
-  u64 regions_ = 0, instructions_ = 0, runs_ = 0, flushes_ = 0;
+  u64 regions_ = 0, instructions_ = 0, runs_ = 0, flushes_ = 0, flushed_instructions_ = 0;
 };
 
 }  // namespace lazuli::jit

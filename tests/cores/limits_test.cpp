@@ -1,4 +1,6 @@
 // Programs that fill the translator's tables, or work at the edges of what it takes for granted.
+#include <fmt/core.h>
+
 #include <catch2/catch.hpp>
 
 #include "tests/cores/rig/rig.hpp"
@@ -22,6 +24,27 @@ TEST_CASE("code may hold any number of different constants") {
     li r3,0; n = 1
     .rept 9000; addic r3,r3,-n; n = n + 1; .endr
     neg r3,r3; log r3)") == Words{9000 * 9001 / 2});
+}
+
+/// The flushes while a region full of `instruction` is changed and run, `times` over.
+u64 flushes_after(std::string_view instruction, u32 times, Timing timing) {
+  const Bytes program = assemble_program(fmt::format(R"(
+    set r1,DATA; li r3,0; set r4,2f; stmw r0,0(r1); li r5,{}; mtctr r5; li r5,0
+    1: xori r5,r5,1; stb r5,3(r4); dcbst 0,r4; mfspr r2,PIR
+    2: addi r3,r3,0; .rept 398; {}; .endr; bdnz 1b
+    log r3)",
+                                                     times, instruction));
+  const Outcome interpreted = run_once(program, {.execution = engines(timing)[0]}).front();
+  const Outcome translated = run_once(program, {.execution = engines(timing)[1]}).front();
+  CHECK(translated.log == Words{times / 2});
+  CHECK(difference(interpreted, translated).empty());
+  return translated.host_statistics.at("flushes");
+}
+
+TEST_CASE("translations are flushed when their code or their records have grown large") {
+  if (!host_has_jit()) return;
+  CHECK(flushes_after("stmw r0,0(r1)", 60, Timing::cycle) > 0);
+  CHECK(flushes_after("nop", 5400, Timing::functional) > 0);
 }
 
 TEST_CASE("a loop that closes by running off the end of the address space can be stopped") {

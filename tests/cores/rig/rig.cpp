@@ -208,7 +208,10 @@ std::vector<Outcome> run_once(const Bytes& program, const Setup& setup) {
 
   std::vector<Outcome> outcomes;
   outcomes.reserve(sockets.size());
-  for (Socket& socket : sockets) outcomes.push_back(socket.finish());
+  for (Socket& socket : sockets) {
+    Flattener flattener(outcomes.emplace_back(socket.finish()).host_statistics);
+    factory.report(flattener);
+  }
   return outcomes;
 }
 

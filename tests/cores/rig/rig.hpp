@@ -67,6 +67,8 @@ struct Outcome {
   u64 instructions = 0;
   /// By dotted path.
   std::map<std::string, u64> statistics;
+  /// The translator's own counters, which the engines need not agree on.
+  std::map<std::string, u64> host_statistics;
   std::vector<Retired> trace;
   std::vector<Write> writes;
   /// The address and time of each read, write and device access.
