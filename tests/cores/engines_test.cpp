@@ -31,13 +31,13 @@ Setup random_setup(Random& random) {
   if (random.one_in(2)) {
     for (ppc440::CacheSettings* cache :
          {&setup.settings.l1i, static_cast<ppc440::CacheSettings*>(&setup.settings.l1d)}) {
-      cache->ways = random.among({1, 2, 8});
-      cache->line = random.among({32, 32, 64, 128});
-      cache->size = cache->ways * cache->line * random.among({4, 16, 64});
+      cache->ways = random.among({1, 2, 3, 8, 256});
+      cache->line = random.among({32, 32, 64, 128, 256});
+      cache->size = cache->ways * cache->line * random.among({1, 4, 16, 64});
     }
-    setup.settings.l1d.latency = random.between(2, 6);
-    setup.settings.l1d.fill_buffers = random.between(1, 4);
-    setup.settings.mispredict_penalty = random.between(1, 9);
+    setup.settings.l1d.latency = random.among({1, 2, 4, 6, 64});
+    setup.settings.l1d.fill_buffers = random.among({1, 2, 3, 4, 16});
+    setup.settings.mispredict_penalty = random.among({0, 1, 5, 9, 32});
   }
   return setup;
 }

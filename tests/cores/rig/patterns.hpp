@@ -19,6 +19,9 @@ inline constexpr std::string_view integer[] = {
     "{addme|addze|subfme|subfze|neg}%o%. %r,%r",
     "{addi|addis|addic|addic.|subfic|mulli} %r,%r,%i",
     "{li|lis} %r,%i",
+    "lis r2,%i; ori r2,r2,%u; {addc|subfe|mullw|mulhw|mulhwu|slw|sraw|andc}%. "
+    "%r,{r2,%r|%r,r2|r2,r2}",
+    "lis r2,%i; ori r2,r2,%u; {rlwnm %r,%r,r2,%5,%5|cmpw %c,r2,%r|cmplw %c,%r,r2|mtcrf %8,r2}",
     "{and|andc|or|orc|xor|nand|nor|eqv}%. %r,%r,%r",
     "{andi.|andis.|ori|oris|xori|xoris} %r,%r,%u",
     "{extsb|extsh|cntlzw|mr}%. %r,%r",
