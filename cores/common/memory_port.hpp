@@ -16,6 +16,7 @@ struct DeviceAccess {
   Space space = Space::memory;
   bool write = false;
   /// False for cache fills, write-backs and fetches, which must not be answered with `retry`.
+  /// Translated code may be running during a fill or a write-back, so those must not call the core.
   bool ordered = true;
   Address address = 0;
   std::span<u8> data;

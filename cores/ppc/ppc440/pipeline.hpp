@@ -21,7 +21,7 @@ enum : u8 {
   float_arithmetic,
   flops,
   float_loads_and_stores,
-  // Cycles in which nothing was dispatched, by cause.
+  // Cycles in which the oldest instruction was not dispatched, by cause.
   operand_stall,
   pipe_stall,
   branch_stall,

@@ -33,7 +33,7 @@ class Ppc440 : public Core {
   /// True after a machine check with MSR[ME] clear. The core stays stopped until `start`.
   [[nodiscard]] virtual bool checkstopped() const = 0;
 
-  /// Also exact inside `MemoryPort::device`.
+  /// Also exact inside `MemoryPort::device`, unless that is for a line of the data cache.
   [[nodiscard]] virtual Events events() const = 0;
 };
 
