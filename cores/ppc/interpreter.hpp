@@ -122,6 +122,8 @@ class Interpreter {
   void set_xer(u32 value);
   virtual void trap() = 0;
   virtual void misaligned(u32 address, bool write) = 0;
+  /// A conditional store is not made. The core says which faults it raises all the same.
+  virtual void skip_store(u32 address) = 0;
 
   /// Moves bytes, which are most significant first, or faults. `detail` is from ir::access.
   virtual void transfer(u32 address, u8* bytes, u32 size, u8 detail) = 0;

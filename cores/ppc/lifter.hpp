@@ -90,6 +90,7 @@ class Lifter {
   // Semantics reach these only after `exceptionally`, and so never here.
   static void trap() {}
   static void misaligned(Word /*address*/, bool /*write*/) {}
+  static void skip_store(Word /*address*/) {}
 
  private:
   /// A CR field that is known to hold the comparison of registers that have not changed since.

@@ -65,6 +65,19 @@ TEST_CASE("a page that loses a permission or changes frame does so at once") {
     map 9,PAGE|VALID|KB4,DATA+4096,ALL; iccci 0,0)")) == Words{9});
 }
 
+// User's Manual: the description of stwcx., and section 6.7.1.
+TEST_CASE("a TLB miss comes before an instruction's other faults, and needs no reservation") {
+  const std::string code =
+      GENERATE("stwcx. r3,0,r4", "addi r4,r4,1; lwarx r3,0,r4", "dcbf 0,r4", "icbi 0,r4");
+  CAPTURE(code);
+  CHECK(interrupt_of("setspr MMUCR,0xC0000; enter PR; lis r4,0x4000; " + code).vector ==
+        Vector::data_tlb);
+}
+
+TEST_CASE("stwcx. without a reservation needs no permission") {
+  CHECK(log_of(mapped("SR", "stwcx. r3,0,r4; show mfcr")) == Words{0});
+}
+
 TEST_CASE("each page size maps its own extent and no more") {
   const u32 code = GENERATE(0, 1, 2, 3, 4, 5, 7, 9);
   const u32 size = 1024U << 2 * code;

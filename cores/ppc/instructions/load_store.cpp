@@ -39,7 +39,7 @@ constexpr auto store_conditional = [](auto& m, Fields f) {
   const auto address = indexed_address(m, f);
   if (!word_aligned(m, address, true)) return;
   const bool lost = m.exceptionally(equal(m.reserved(), 0));
-  if (!lost) m.store(address, 4, m.gpr(f.rs()));
+  lost ? m.skip_store(address) : m.store(address, 4, m.gpr(f.rs()));
   if (m.faulted()) return;
   m.set_reserved(0);
   m.set_cr_field(0, m.so() | (lost ? 0U : cr::eq));

@@ -62,6 +62,7 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   void synchronise_context() override;
   void trap() override;
   void misaligned(u32 address, bool write) override;
+  void skip_store(u32 address) override;
   void transfer(u32 address, u8* bytes, u32 size, u8 detail) override;
 
   // Guest
@@ -177,7 +178,10 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
     if (reset_mapping_ && held_.maps(address, space(msr::ds), 0)) return &held_;
     return tlb_.find(address, space(msr::ds), static_cast<u8>(s_.pid));
   }
-  const TlbEntry* checked_entry(u32 address, bool write);
+  /// Null after a TLB miss.
+  const TlbEntry* mapped_entry(u32 address, bool write);
+  /// Also null after a storage interrupt. `locking` is the syndrome of a cache-locking one, if due.
+  const TlbEntry* checked_entry(u32 address, bool write, u32 locking = 0);
   void transfer_slowly(u32 address, u8* bytes, u32 size, u8 detail);
   void transfer_piece(const TlbEntry& entry, u32 address, u8* bytes, u32 size, bool write);
   /// The host address of an access that needs no more than that, or else null and no side effect.

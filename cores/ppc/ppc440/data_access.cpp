@@ -33,24 +33,37 @@ void Cpu::forget_data() {
   if (workspace_ != nullptr) workspace_->clear_data();
 }
 
-const TlbEntry* Cpu::checked_entry(u32 address, bool write) {
+const TlbEntry* Cpu::mapped_entry(u32 address, bool write) {
   const TlbEntry* entry = data_entry(address);
   if (entry == nullptr) {
     ++counted_.dtlb_misses;
     data_fault(Interrupt::data_tlb, address, write);
-  } else if (!entry->permits(write ? page::writable : page::readable, user())) {
-    data_fault(Interrupt::data_storage, address, write);
+  }
+  return entry;
+}
+
+const TlbEntry* Cpu::checked_entry(u32 address, bool write, u32 locking) {
+  const TlbEntry* entry = mapped_entry(address, write);
+  if (entry != nullptr &&
+      (locking != 0 || !entry->permits(write ? page::writable : page::readable, user()))) {
+    data_fault(Interrupt::data_storage, address, write, locking);
   }
   return aborted ? nullptr : entry;
+}
+
+// The 440 reports a TLB miss, but no lack of permission.
+void Cpu::skip_store(u32 address) { mapped_entry(address, true); }
+
+// A translation or permission fault comes first.
+void Cpu::misaligned(u32 address, bool write) {
+  if (checked_entry(address, write) != nullptr) data_fault(Interrupt::alignment, address, write);
 }
 
 void Cpu::transfer(u32 address, u8* bytes, u32 size, u8 detail) {
   const bool write = is_write(detail);
   const bool forced = (s_.ccr0 & ccr0::flsta) != 0 && (detail & ppc::string_access) == 0;
   if (splits_float(address, size, detail) || (forced && address % size != 0)) {
-    // A translation or permission fault comes first.
-    if (checked_entry(address, write) != nullptr) misaligned(address, write);
-    return;
+    return misaligned(address, write);
   }
   // Each word of a string takes a cycle.
   if (accessed_ && timed_ && (detail & ppc::string_access) != 0) ++outcome.blocked;
@@ -154,6 +167,7 @@ void Cpu::use_device(DeviceAccess access) {
   if (reply == Reply::retry) {
     retry_time_ = time;
     yielding_ = true;
+    window_ = {};  // It may hold a lone word, and the code can change before the next run.
   }
   if (timed_) block_until(access.time);
 }
@@ -172,11 +186,9 @@ void Cpu::cache_block(u32 address, u8 operation) {
     access(address, 1, operation);
     return;
   }
-  if (operation == ppc::block::flush && user() && (s_.mmucr & mmucr::dulxe) != 0) {
-    return data_fault(Interrupt::data_storage, address, false, esr::dlk_data);
-  }
-  const bool write = block_writes(operation);
-  const TlbEntry* entry = checked_entry(address, write);
+  const bool locked = operation == ppc::block::flush && user() && (s_.mmucr & mmucr::dulxe) != 0;
+  const TlbEntry* entry =
+      checked_entry(address, block_writes(operation), locked ? esr::dlk_data : 0);
   if (entry == nullptr) return;
   if (operation == ppc::block::zero && entry->has(page::inhibited | page::write_through)) {
     return misaligned(address, true);

@@ -75,10 +75,8 @@ void Cpu::drop_instruction_line(u32 slot) {
 }
 
 void Cpu::invalidate_instruction_block(u32 address) {
-  if (user() && (s_.mmucr & mmucr::iulxe) != 0) {
-    return data_fault(Interrupt::data_storage, address, false, esr::dlk_instruction);
-  }
-  const TlbEntry* entry = checked_entry(address, false);
+  const bool locked = user() && (s_.mmucr & mmucr::iulxe) != 0;
+  const TlbEntry* entry = checked_entry(address, false, locked ? esr::dlk_instruction : 0);
   if (entry == nullptr || !timed_) return;
   const u32 slot = icache_.find(address >> icache_.geometry.line_bits, cache_owner(*entry));
   if (slot != Tags::absent) drop_instruction_line(slot);

@@ -125,8 +125,6 @@ void Cpu::data_fault(Interrupt interrupt, u32 address, bool write, u32 syndrome)
   fault(interrupt, syndrome | (write ? esr::st : 0) | (float_instruction_ ? esr::fp : 0));
 }
 
-void Cpu::misaligned(u32 address, bool write) { data_fault(Interrupt::alignment, address, write); }
-
 void Cpu::trap() {
   if (watches(debug::trap) && debug_event(debug::trap)) {
     aborted = true;
