@@ -47,6 +47,39 @@ TEST_CASE("translations are flushed when their code or their records have grown 
   CHECK(flushes_after("nop", 5400, Timing::functional) > 0);
 }
 
+TEST_CASE("timing survives being forgotten") {
+  // Each miss leaves the pipeline in a new state, with a node for every place after it.
+  const Bytes program = assemble_program(R"(
+    set r4,DATA; li r2,1200; mtctr r2
+    1: .rept 90; .irp n,5,6,7,8; lwz \n,512*\n(r4); .endr; .endr; bdnz 1b)");
+  Setup setup{.execution = {.translate_after = 0}, .latency_seed = 1};
+  setup.settings.l1d.size = 512;
+  setup.settings.l1d.ways = 1;
+  setup.settings.l1d.fill_buffers = 16;
+  const Outcome translated = run_once(program, setup).front();
+  setup.execution.engine = Engine::interpreter;
+  CHECK(difference(run_once(program, setup).front(), translated).empty());
+  if (host_has_jit()) CHECK(translated.host_statistics.at("flushes") > 0);
+}
+
+TEST_CASE("nodes that change shared code in different ways each run their own") {
+  // The loop spans two frames and calls a third. PIR's bits say which of them a node changes.
+  const std::string code = R"(
+    .macro patch bit, where
+      andi. r2,r6,\bit; beq 9f; set r4,\where; li r2,\bit; stb r2,3(r4); publish r4; 9:
+    .endm
+    mfspr r6,PIR; li r3,0; bl sum; patch 1,first; patch 2,second; patch 4,third; bl sum
+    log r3; exit
+    .balign 4096; .skip 4096 - 16
+    sum: mflr r7; li r2,500; mtctr r2; first: addi r3,r3,0
+    second: addi r3,r3,0; bl third; bdnz first; mtlr r7; blr
+    .balign 4096; third: addi r3,r3,0; blr)";
+  for (const Timing timing : both_timings) {
+    const std::vector<Outcome> nodes = run_cores(code, timing, {.slice_seed = 1, .nodes = 8});
+    for (u32 pir = 0; pir < 8; ++pir) CHECK(nodes[pir].log == Words{500 * pir});
+  }
+}
+
 TEST_CASE("a loop that closes by running off the end of the address space can be stopped") {
   for (const Timing timing : both_timings) {
     const Outcome outcome = run(R"(
