@@ -3,33 +3,17 @@
 #pragma once
 
 #include <array>
-#include <span>
+#include <cstring>
 #include <vector>
 
 #include "cores/common/memory.hpp"
 
 namespace lazuli {
 
-/// An entry of a filter by L1 lines, which is direct-mapped. Each array is for reading, then
-/// writing.
-struct LineEntry {
-  /// The line's address; or an address that belongs to another entry, so that one subtraction
-  /// checks both the tag and the access's end.
-  std::array<u32, 2> tag;
-  u8* host;
-};
-
-/// An entry of a filter by frames, which has one for every frame and so needs no tags.
-struct FrameEntry {
-  /// The frame's virtual address less its host address, or zero. Taking it from an address borrows
-  /// unless it is zero, so one subtraction both checks and translates.
-  std::array<u64, 2> distance;
-};
-
-static_assert(sizeof(LineEntry) == sizeof(FrameEntry));
-
 /// How an address picks its entry. Translated code computes the same.
 struct FilterShape {
+  static constexpr u32 entry_size = 16;
+
   unsigned granule_bits;
   unsigned index_bits;
 
@@ -51,18 +35,43 @@ struct FilterShape {
   /// this size that is not aligned then finds an entry that is never filled.
   static constexpr u32 checked_alignment = 8;
   [[nodiscard]] constexpr u32 bytes() const {
-    return entries() * u32{sizeof(LineEntry)} * (is_by_frames() ? checked_alignment : 1);
+    return entries() * entry_size * (is_by_frames() ? checked_alignment : 1);
   }
 };
 
 /// What turns a line's address into its tags.
 struct LineRights {
-  std::array<u32, 2> flips;
+  /// For reading in the low half, and for writing in the high half.
+  u64 flips;
 
   static constexpr LineRights of(FilterShape shape, bool readable, bool writable) {
-    return {{readable ? 0 : shape.granule(), writable ? 0 : shape.granule()}};
+    return {(readable ? 0 : shape.granule()) | u64{writable ? 0 : shape.granule()} << 32};
   }
 };
+
+/// An entry of a filter by L1 lines, which is direct-mapped. Each array is for reading, then
+/// writing.
+struct LineEntry {
+  /// The line's address; or an address that belongs to another entry, so that one subtraction
+  /// checks both the tag and the access's end.
+  std::array<u32, 2> tag;
+  u8* host;
+
+  void set_tags(u32 line, LineRights rights) {
+    const u64 both = (u64{line} << 32 | line) ^ rights.flips;
+    std::memcpy(&tag, &both, sizeof both);
+  }
+};
+
+/// An entry of a filter by frames, which has one for every frame and so needs no tags.
+struct FrameEntry {
+  /// The frame's virtual address less its host address, or zero. Taking it from an address borrows
+  /// unless it is zero, so one subtraction both checks and translates.
+  std::array<u64, 2> distance;
+};
+
+static_assert(sizeof(LineEntry) == FilterShape::entry_size &&
+              sizeof(FrameEntry) == sizeof(LineEntry));
 
 /// Maps granules of virtual memory to host memory: L1 lines, or frames in functional mode.
 class DataFilter {
@@ -90,7 +99,10 @@ class DataFilter {
     if (room_ != 0) [[unlikely]] {
       list(index);
     }
-    return lines()[index] = {{line ^ rights.flips[0], line ^ rights.flips[1]}, host};
+    LineEntry& entry = lines()[index];
+    entry.set_tags(line, rights);
+    entry.host = host;
+    return entry;
   }
   void fill_frame(u32 frame, const u8* host, bool readable, bool writable);
 

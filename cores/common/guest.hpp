@@ -52,11 +52,12 @@ struct Lifted {
 
 /// An access that the data filter did not pass.
 struct MissedAccess {
-  u32 site;
-  u8 size;
+  /// The size, less one.
+  u8 extent;
   /// From ir::access.
   u8 detail;
   u16 unused;
+  u32 site;
 };
 
 /// Carries out everything of an access but moving its bytes, and returns where those are. Null

@@ -47,6 +47,7 @@ enum class Code : u8 {
 
   check_code,  // This core executes translated page imm here, and has it in its cache.
 
+  // An instruction that may be interpreted must `get` every hot slot that it reads or writes.
   interpret,     // The interpreter runs this instruction instead, and the next one follows.
   interpret_if,  // The same, if a holds.
   leave_if,      // If a holds, translated code ends before this instruction.

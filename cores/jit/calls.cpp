@@ -51,10 +51,11 @@ LowPointer Translator::check_code() {
 }
 
 LowPointer Translator::interpret() {
-  backend_.store_pinned(*site_->map, runner_->state);
+  const auto pins = static_cast<PinSet>(site_->argument);
+  backend_.store_pinned(*site_->map, runner_->state, pins);
   const bool same_mode =
       runner_->guest.interpret(site_->region->instructions[site_->position].word);
-  backend_.load_pinned(*site_->map, runner_->state);
+  backend_.load_pinned(*site_->map, runner_->state, pins);
   return same_mode ? 0 : stop_within(site_->position + 1U, {});
 }
 

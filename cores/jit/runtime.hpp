@@ -72,9 +72,17 @@ struct HostRegisters {
   Step sums;
   u32 site;
   Guest* guest;
+  /// Stands in for memory in an access that crosses granules, with room for a line's marks. A store
+  /// puts its value here first.
+  alignas(8) std::array<u8, 512> split;
   /// Room for values that do not fit the temporary registers.
   alignas(16) std::array<RealPair, 12> spills;
 };
+
+/// A bit for each general pin of a map, and from `first_vector_bit` on for each vector pin.
+using PinSet = u32;
+inline constexpr unsigned first_vector_bit = 16;
+inline constexpr PinSet all_pins = ~0U;
 
 struct Region;
 
@@ -104,7 +112,8 @@ struct Site {
   u16 uncharged = 0;
   Region* region = nullptr;
   const RegisterMap* map = nullptr;
-  /// The function to call, the page to check, or the index of the edge.
+  /// The function to call, the page to check, the index of the edge, or the PinSet that an
+  /// interpreted instruction names.
   u64 argument = 0;
 };
 

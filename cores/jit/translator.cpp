@@ -15,7 +15,7 @@ Translator::Translator(StateLayout layout, std::unique_ptr<Pipeline> model, u32 
   if (model) memo_.emplace(std::move(model), sites_);
 }
 
-Region* Translator::find(Guest& guest, u64 pc, u32 mode) {
+Region* Translator::find(Guest& guest, u64 pc, u32 mode, bool busy) {
   if (backend_.crowded() || instructions_ - flushed_instructions_ > max_instructions ||
       (memo_ && memo_->crowded())) {
     cache_.clear();
@@ -26,6 +26,8 @@ Region* Translator::find(Guest& guest, u64 pc, u32 mode) {
     flushed_instructions_ = instructions_;
   }
   if (Region* region = CodeCache::find(guest.code_frame(pc), pc, mode)) return region;
+  constexpr u32 visits_per_count = 31;
+  if (!busy && threshold_ != 0 && ++idle_visits_ % visits_per_count != 0) return nullptr;
   u8& visits = heat(pc);
   if (visits < threshold_) {
     ++visits;

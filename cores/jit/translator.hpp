@@ -44,7 +44,9 @@ class Translator {
   Translator(StateLayout layout, std::unique_ptr<Pipeline> model, u32 threshold);
 
   /// The translation that starts at `pc`, made now if it is due. Null if there is none.
-  Region* find(Guest& guest, u64 pc, u32 mode);
+  /// Only a few of the visits of a core that is not `busy` count, so that code which many nodes run
+  /// briefly is left to the interpreter.
+  Region* find(Guest& guest, u64 pc, u32 mode, bool busy);
 
   Stop run(const Runner& runner, Region& region);
 
@@ -82,6 +84,8 @@ class Translator {
       return nullptr;
     }
   }
+  /// See HostRegisters::split.
+  [[nodiscard]] u8* split_buffer() const { return host_.split.data(); }
   void set_site(u32 site) { host_.site = site; }
 
   /// Whether the code that is running may have been outdated, and must stop.
@@ -127,6 +131,7 @@ class Translator {
 
   StateLayout layout_;
   u32 threshold_;
+  u32 idle_visits_ = 0;
   std::vector<u8> heat_;
   CodeCache cache_;
   std::vector<Site> sites_;

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "cores/ppc/decoder.hpp"
+
 namespace lazuli::ppc {
 namespace {
 
@@ -48,7 +50,20 @@ std::optional<Lifted> Lifter::lift(ir::Builder& builder, const Instruction& inst
     add({Code::interpret});
     forget();
   }
+  name_registers(instruction);
   return Lifted{.word = word, .length = 4, .branch = branch_};
+}
+
+/// For the sake of an instruction that is interpreted. These make no code.
+void Lifter::name_registers(const Instruction& instruction) {
+  for (const Operand operand : instruction.operands) {
+    const u32 n = field_value(operand.field, fields_);
+    if (operand.field <= Field::rb) {
+      get<Word>(gpr_slot(n));
+    } else if (operand.field <= Field::frc) {
+      fpr(n);
+    }
+  }
 }
 
 void Lifter::forget() {

@@ -113,6 +113,7 @@ class Lifter {
   ir::Op memory(ir::Code code, ir::Type type, Word address, u32 size, u8 flags, ir::Id value = 0);
   Word second(const Comparison& comparison);
   void set_comparison(u32 field, const Comparison& comparison);
+  void name_registers(const Instruction& instruction);
   void forget();
 
   void claim_host_flags(u8 kind);

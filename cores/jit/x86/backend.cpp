@@ -18,8 +18,26 @@ std::size_t aligned(std::size_t size) {
 }
 
 /// With a size that the compiler knows, so that no call is made.
-void copy_vector(void* to, const void* from, const Pin& pin) {
-  pin.type == ir::Type::pair ? std::memcpy(to, from, 16) : std::memcpy(to, from, 8);
+void copy_pin(void* to, const void* from, const Pin& pin) {
+  if (pin.type == ir::Type::word) {
+    std::memcpy(to, from, 4);
+  } else {
+    pin.type == ir::Type::pair ? std::memcpy(to, from, 16) : std::memcpy(to, from, 8);
+  }
+}
+
+/// Calls `visit(pin, where its host register is saved)`.
+template <class Visit>
+void each_pin(const RegisterMap& map, PinSet pins, HostRegisters& saved, Visit visit) {
+  for (u32 left = pins & ((1U << map.general.size()) - 1); left != 0; left &= left - 1) {
+    const int n = std::countr_zero(left);
+    visit(map.general[n], &saved.general[pinned_general[n]]);
+  }
+  for (u32 left = pins >> first_vector_bit & ((1U << map.vector.size()) - 1); left != 0;
+       left &= left - 1) {
+    const int n = std::countr_zero(left);
+    visit(map.vector[n], &saved.vector[first_pinned_vector + n]);
+  }
 }
 
 /// Sets of general registers: all that translated code uses, and those of them, temporaries apart,
@@ -83,7 +101,7 @@ void Backend::emit_fixed_code(Callback callback, void* argument) {
 
   exit_ = assembly.here();
   as.vzeroupper();
-  for (auto reg = callee_saved.rbegin(); reg != callee_saved.rend(); ++reg) as.pop(*reg);
+  for (std::size_t n = callee_saved.size(); n-- > 0;) as.pop(callee_saved[n]);
   as.ret();
 
   // Going elsewhere still returns, to keep the host's return predictor in step. No vector is
@@ -164,31 +182,22 @@ void Backend::enter(u8* state, LowPointer code) {
   at<void(u8*)>(enter_)(state);
 }
 
-void Backend::store_pinned(const RegisterMap& map, u8* state) const {
-  const HostRegisters& saved = registers();
-  for (std::size_t n = 0; n < map.general.size(); ++n) {
-    const Pin& pin = map.general[n];
-    if (pin.dirty) std::memcpy(state + pin.offset, &saved.general[pinned_general[n]], sizeof(u32));
-  }
-  for (std::size_t n = 0; n < map.vector.size(); ++n) {
-    const Pin& pin = map.vector[n];
-    if (!pin.dirty) continue;
-    copy_vector(state + pin.offset, &saved.vector[first_pinned_vector + n], pin);
-  }
+void Backend::store_pinned(const RegisterMap& map, u8* state, PinSet pins) const {
+  each_pin(map, pins, registers(), [state](const Pin& pin, const void* saved) {
+    if (pin.dirty) copy_pin(state + pin.offset, saved, pin);
+  });
 }
 
-void Backend::load_pinned(const RegisterMap& map, const u8* state) const {
-  HostRegisters& saved = registers();
-  for (std::size_t n = 0; n < map.general.size(); ++n) {
-    u32 value = 0;
-    std::memcpy(&value, state + map.general[n].offset, sizeof value);
-    saved.general[pinned_general[n]] = value;
-  }
-  for (std::size_t n = 0; n < map.vector.size(); ++n) {
-    const Pin& pin = map.vector[n];
-    if (!pin.used()) continue;
-    copy_vector(&saved.vector[first_pinned_vector + n], state + pin.offset, pin);
-  }
+void Backend::load_pinned(const RegisterMap& map, const u8* state, PinSet pins) const {
+  each_pin(map, pins, registers(), [state](const Pin& pin, void* saved) {
+    if (pin.type == ir::Type::word) {
+      u32 value = 0;
+      std::memcpy(&value, state + pin.offset, sizeof value);
+      *static_cast<u64*>(saved) = value;
+    } else if (pin.used()) {
+      copy_pin(saved, state + pin.offset, pin);
+    }
+  });
 }
 
 }  // namespace lazuli::jit::x86

@@ -49,8 +49,8 @@ class Backend {
   [[nodiscard]] LowPointer exit() const { return exit_; }
 
   /// Between `registers()` and a core's state.
-  void store_pinned(const RegisterMap& map, u8* state) const;
-  void load_pinned(const RegisterMap& map, const u8* state) const;
+  void store_pinned(const RegisterMap& map, u8* state, PinSet pins = all_pins) const;
+  void load_pinned(const RegisterMap& map, const u8* state, PinSet pins = all_pins) const;
 
   // For the emitter.
   [[nodiscard]] LowPointer jumps() const { return jumps_; }

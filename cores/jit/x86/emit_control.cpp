@@ -60,10 +60,26 @@ void Emitter::call(const Site& site) {
   sites_.push_back(site);
 }
 
+Site Emitter::interpreter_site() const {
+  Site here = site(Site::Kind::interpret);
+  const GuestInstruction& instruction = code_.instructions[position_];
+  const auto note = [&](const std::vector<Pin>& pins, unsigned first_bit, u64 slot) {
+    for (unsigned n = 0; n < pins.size(); ++n) {
+      if (pins[n].holds(slot)) here.argument |= 1U << (first_bit + n);
+    }
+  };
+  for (ir::Id id = instruction.first; id < instruction.end; ++id) {
+    if (code_.ops[id].code != Code::get) continue;
+    note(map_->general, 0, code_.ops[id].imm);
+    note(map_->vector, first_vector_bit, code_.ops[id].imm);
+  }
+  return here;
+}
+
 Label Emitter::interpreted() {
   if (!interpreted_.isValid()) {
     next_instruction_ = as_.newLabel();
-    interpreted_ = later([this, here = site(Site::Kind::interpret), next = next_instruction_] {
+    interpreted_ = later([this, here = interpreter_site(), next = next_instruction_] {
       call(here);
       as_.jmp(next);
     });
@@ -72,7 +88,7 @@ Label Emitter::interpreted() {
 }
 
 void Emitter::emit_escape(const ir::Op& op) {
-  if (op.code == Code::interpret) return call(site(Site::Kind::interpret));
+  if (op.code == Code::interpret) return call(interpreter_site());
   const host::CondCode holds = emit_test(op.a);
   as_.j(holds, op.code == Code::interpret_if
                    ? interpreted()

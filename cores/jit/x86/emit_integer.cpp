@@ -7,7 +7,6 @@ using asmjit::Imm;
 using asmjit::Operand;
 using host::CondCode;
 using ir::Code;
-using ir::Type;
 namespace inst = host::Inst;
 
 /// The low `size` bytes of a register or of memory.

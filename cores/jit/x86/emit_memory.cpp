@@ -32,6 +32,9 @@ void Emitter::emit_memory(const ir::Op& op) {
 }
 
 std::function<void()> Emitter::access_call(const ir::Op& op, const Gp& address, const Label& done) {
+  const bool may_split =
+      op.code == Code::store && op.imm > 1 && (op.detail & ir::access::aligned) == 0;
+  const Operand stored = may_split ? values_.peek(op.b) : Operand{};
   return [=, this, here = site(Site::Kind::leave), live = values_.live_temporaries()] {
     if ((op.detail & ir::access::filtered) != 0) return call(here);
     const auto transfer = [&](bool save) {
@@ -43,9 +46,14 @@ std::function<void()> Emitter::access_call(const ir::Op& op, const Gp& address, 
         as_.emit(vector ? inst::kIdVmovapd : inst::kIdMov, save ? slot : reg, save ? reg : slot);
       }
     };
-    const MissedAccess access{static_cast<u32>(sites_.size()), static_cast<u8>(op.imm), op.detail,
-                              0};
+    const MissedAccess access{static_cast<u8>(op.imm - 1), op.detail, 0,
+                              static_cast<u32>(sites_.size())};
     transfer(true);
+    if (may_split) {
+      const Gp spare = host::gpd(address.id() == 0 ? 1 : 0);
+      values_.move(spare, stored);
+      as_.mov(absolute(low(backend_.registers().split.data())), spare);
+    }
     values_.move(host::eax, address);
     as_.mov(host::rdx, std::bit_cast<u64>(access));
     const u8 kind = std::min<u8>(op.detail & ir::access::kind, ir::access::first_own);

@@ -33,6 +33,7 @@ class Emitter {
 
   /// A site within the current instruction.
   [[nodiscard]] Site site(Site::Kind kind) const;
+  [[nodiscard]] Site interpreter_site() const;
   void call(const Site& site);
   /// Emits `code` out of line, and returns its label.
   Label later(std::function<void()> code);

@@ -134,15 +134,19 @@ void Values::reserve(const Gp& reg) {
   general_.locked[reg.id()] = true;
 }
 
-Operand Values::operand(ir::Id id) {
+Operand Values::peek(ir::Id id) {
   if (values_[id].place.isNone()) {
     const u64 value = ops_[id].imm;
     if (type(id) == Type::word) return asmjit::Imm(static_cast<i32>(value));
     if (type(id) == Type::wide && value == widen_signed(narrow(value))) return asmjit::Imm(value);
     return constant(value, value, size_of(type(id)));
   }
-  if (in_temporary(id)) bank_of(id).locked[values_[id].place.id()] = true;
   return values_[id].place;
+}
+
+Operand Values::operand(ir::Id id) {
+  if (in_temporary(id)) bank_of(id).locked[values_[id].place.id()] = true;
+  return peek(id);
 }
 
 Operand Values::stored(ir::Id id) {

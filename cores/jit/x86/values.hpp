@@ -35,6 +35,8 @@ class Values {
 
   /// A register, memory or an immediate.
   asmjit::Operand operand(ir::Id id);
+  /// The same, but it may move at the next request for a register.
+  asmjit::Operand peek(ir::Id id);
   /// A register or memory.
   asmjit::Operand stored(ir::Id id);
   Gp general(ir::Id id);

@@ -116,12 +116,23 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   struct Fill {
     u8* host;
     u32 blocked, latency;
+    /// A write-back may have changed code, or failed.
+    bool wrote_back;
+  };
+
+  /// A slot that has been given to a line, and when its last line was out of the way.
+  struct Replaced {
+    u32 slot;
+    bool wrote_back;
+    Cycle time;
   };
 
   struct FillBuffer {
     Cycle free = 0;
     /// The slot of a line that a touch asked for and nothing has used yet.
     u32 touched = Tags::absent;
+    /// They are used in turn.
+    u32 next = 0;
   };
 
   [[nodiscard]] bool user() const { return (s_.msr & msr::pr) != 0; }
@@ -208,6 +219,12 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   }
   void forget_data();
 
+  /// Whether an access crosses from one granule of the data filter into the next.
+  [[nodiscard]] bool splits(u32 address, u32 size) const {
+    return (address ^ (address + size - 1)) >= shared_.layout.data_shape.granule();
+  }
+  u8* serve_split(u32 address, MissedAccess access);
+  void move_bytes(u8* host, u8* bytes, u32 size, bool write) const;
   /// What an AccessFunction does, in any case.
   u8* access(u32 address, u32 size, u8 detail);
 
@@ -218,8 +235,12 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   MappedFrame mapped_frame(const TlbEntry& entry, u32 address);
   u8* locate_in_cache(const TlbEntry& entry, u32 address, bool write);
   [[nodiscard]] bool allocates(const MappedFrame& frame, Use use) const;
-  u8* use_line(Geometry g, const MappedFrame& frame, u32 address, u32 slot);
-  u32 replace_line(Geometry g, u32 attributes, u32 line, Cycle& time);
+  static u8* use_line(Geometry g, const MappedFrame& frame, u32 address, DataCache::Slot& line);
+  [[nodiscard]] bool transient(u32 attributes) const {
+    return (attributes & page::u1) != 0 && (s_.mmucr & mmucr::u1te) != 0;
+  }
+  Replaced replace_line(Geometry g, bool is_transient, u32 line, Cycle time);
+  template <bool plain>
   Fill fill_line(Geometry g, const MappedFrame& frame, u32 address, Use use, Cycle asked);
   u8* fill_line(const MappedFrame& frame, u32 address, Use use);
   template <bool usual>

@@ -59,6 +59,31 @@ void Cpu::misaligned(u32 address, bool write) {
   if (checked_entry(address, write) != nullptr) data_fault(Interrupt::alignment, address, write);
 }
 
+void Cpu::move_bytes(u8* host, u8* bytes, u32 size, bool write) const {
+  write ? std::memcpy(host, bytes, size) : std::memcpy(bytes, host, size);
+  if (write && timed_) std::memset(host + dcache_.geometry.line_size(), 1, size);
+}
+
+/// Does an integer access whose two parts both pass the filter, and leaves any other alone.
+u8* Cpu::serve_split(u32 address, MissedAccess access) {
+  const bool write = is_write(access.detail);
+  const u32 granule = shared_.layout.data_shape.granule();
+  const u32 size = access.extent + 1U;
+  const u32 head = granule - (address & (granule - 1));
+  const DataFilter& filter = workspace_->data_filter(user());
+  u8* const first = filter.find(address, head, write);
+  u8* const second = filter.find(address + head, size - head, write);
+  if (first == nullptr || second == nullptr || (access.detail & ir::access::aligned) != 0 ||
+      (timed_ && !translator_->charge_miss(access.site, translator_->access_time(), 1, 0))) {
+    return nullptr;
+  }
+  u8* const bytes = translator_->split_buffer();
+  if (write && (access.detail & ir::access::reversed) == 0) std::reverse(bytes, bytes + size);
+  move_bytes(first, bytes, head, write);
+  move_bytes(second, bytes + head, size - head, write);
+  return bytes;
+}
+
 void Cpu::transfer(u32 address, u8* bytes, u32 size, u8 detail) {
   const bool write = is_write(detail);
   const bool forced = (s_.ccr0 & ccr0::flsta) != 0 && (detail & ppc::string_access) == 0;
@@ -68,8 +93,7 @@ void Cpu::transfer(u32 address, u8* bytes, u32 size, u8 detail) {
   // Each word of a string takes a cycle.
   if (accessed_ && timed_ && (detail & ppc::string_access) != 0) ++outcome.blocked;
   if (u8* host = workspace_->data_filter(user()).find(address, size, write)) {
-    write ? std::memcpy(host, bytes, size) : std::memcpy(bytes, host, size);
-    if (write && timed_) std::memset(host + dcache_.geometry.line_size(), 1, size);
+    move_bytes(host, bytes, size, write);
   } else {
     transfer_slowly(address, bytes, size, detail);
   }
@@ -103,8 +127,7 @@ void Cpu::transfer_slowly(u32 address, u8* bytes, u32 size, u8 detail) {
 
 void Cpu::transfer_piece(const TlbEntry& entry, u32 address, u8* bytes, u32 size, bool write) {
   if (u8* host = locate(entry, address, size, write)) {
-    write ? std::memcpy(host, bytes, size) : std::memcpy(bytes, host, size);
-    if (write && timed_) std::memset(host + dcache_.geometry.line_size(), 1, size);
+    move_bytes(host, bytes, size, write);
     return;
   }
   const Address real = entry.real(address);

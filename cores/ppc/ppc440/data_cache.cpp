@@ -25,7 +25,9 @@ u8* Cpu::serve_any(Guest* guest, u64 address, MissedAccess access) noexcept {
   jit::Translator& translator = *cpu.translator_;
   return translator.serve([&]() -> u8* {
     translator.set_site(access.site);
-    u8* const host = cpu.access(narrow(address), access.size, access.detail);
+    if (cpu.splits(narrow(address), access.extent + 1U))
+      return cpu.serve_split(narrow(address), access);
+    u8* const host = cpu.access(narrow(address), access.extent + 1U, access.detail);
     if (host == nullptr || translator.outdated() || cpu.machine_check_pending_) return nullptr;
     const Outcome outcome = cpu.outcome;
     if (outcome.delayed() && !translator.charge_miss(access.site, translator.access_time(),
@@ -43,9 +45,9 @@ template <bool usual, Cpu::Use use>
   Cpu& cpu = static_cast<Cpu&>(*guest);  // NOLINT(*-downcast)
   const Geometry g = usual ? usual_geometry : cpu.dcache_.geometry;
   const u32 address = narrow(wide_address);
-  const MappedFrame* frame = cpu.workspace_->frames.find(address, cpu.user(), use == Use::store);
-  if (frame == nullptr || (address & (access.size - 1U)) != 0 || !cpu.allocates(*frame, use))
-      [[unlikely]] {
+  const MappedFrame* frame = cpu.workspace_->frames.find(address, use == Use::store);
+  if (frame == nullptr || (address & access.extent) != 0 ||
+      (use == Use::touch && !cpu.allocates(*frame, use))) [[unlikely]] {
     return serve_any(guest, address, access);
   }
   const u32 line = line_of(g, *frame, address);
@@ -56,10 +58,11 @@ template <bool usual, Cpu::Use use>
   jit::Translator& translator = *cpu.translator_;
   return translator.serve([&]() -> u8* {
     const Cycle time = translator.access_time(access.site);
-    const auto [host, blocked, latency] = cpu.fill_line(g, *frame, address, use, time);
-    if (!translator.outdated() && !cpu.machine_check_pending_ &&
-        ((blocked | latency) == 0 || translator.charge_miss(access.site, time, blocked, latency)))
-        [[likely]] {
+    const auto [host, blocked, latency, wrote_back] =
+        cpu.fill_line<true>(g, *frame, address, use, time);
+    const bool disturbed = wrote_back && (translator.outdated() || cpu.machine_check_pending_);
+    if (!disturbed && ((blocked | latency) == 0 ||
+                       translator.charge_miss(access.site, time, blocked, latency))) [[likely]] {
       return host;
     }
     cpu.outcome = {blocked, latency};
@@ -86,8 +89,9 @@ MappedFrame Cpu::mapped_frame(const TlbEntry& entry, u32 address) {
                            entry.words[2],
                            LineRights::of(shared_.layout.data_shape, readable, writable),
                            filterable(entry) ? &workspace_->data_filter(user()) : nullptr};
-  if (frame != nullptr && entry.own_extent >= frame_size - 1 && filterable(entry)) {
-    workspace_->frames.fill(address, user(), readable, writable, mapped);
+  if (frame != nullptr && !entry.has(page::inhibited) && !transient(mapped.attributes) &&
+      entry.own_extent >= frame_size - 1 && filterable(entry)) {
+    workspace_->frames.fill(address, readable, writable && allocates(mapped, Use::store), mapped);
   }
   return mapped;
 }
@@ -112,20 +116,19 @@ u8* Cpu::locate_in_cache(const TlbEntry& entry, u32 address, bool write) {
     release_touch(*buffer);
   }
   dcache_[slot].unfilter();
-  return use_line(g, frame, address, slot);
+  return use_line(g, frame, address, dcache_[slot]);
 }
 
 /// Puts a line that is in no filter into one, and returns the host address within it.
-u8* Cpu::use_line(Geometry g, const MappedFrame& frame, u32 address, u32 slot) {
-  DataCache::Slot& line = dcache_[slot];
+u8* Cpu::use_line(Geometry g, const MappedFrame& frame, u32 address, DataCache::Slot& line) {
   u8* const bytes = line.bytes;
   const u32 granule = address & -g.line_size();
   if (frame.filter != nullptr) [[likely]] {
+    line.empty_tag = granule ^ g.line_size();
     line.entry =
         &frame.filter->fill_line(FilterShape::by_lines(g.line_bits), granule, bytes, frame.rights);
-    line.empty_tag = granule ^ g.line_size();
   }
-  return bytes + (address - granule);
+  return bytes + (address & (g.line_size() - 1));
 }
 
 Cpu::FillBuffer* Cpu::touched_buffer(u32 slot) {
@@ -171,46 +174,46 @@ void Cpu::drop_line(u32 slot) {
 }
 
 /// Gives `line` the next victim's slot, whose bytes are then undefined.
-u32 Cpu::replace_line(Geometry g, u32 attributes, u32 line, Cycle& time) {
-  const bool transient = (attributes & page::u1) != 0 && (s_.mmucr & mmucr::u1te) != 0;
-  const u32 slot =
-      transient ? dcache_.next_victim(g, line, true) : dcache_.next_victim(g, line, false);
+Cpu::Replaced Cpu::replace_line(Geometry g, bool is_transient, u32 line, Cycle time) {
+  const u32 slot = dcache_.next_victim(g, line, is_transient);
+  bool dirty = false;
   if (dcache_.line(slot) != Tags::absent) [[likely]] {
+    dirty = !DataCache::is_clean(g, dcache_[slot].bytes);
     drop_line(slot);
-    if (!DataCache::is_clean(g, dcache_[slot].bytes)) {
+    if (dirty)
       time = g == usual_geometry ? write_back<true>(slot, time) : write_back<false>(slot, time);
-    }
   } else {
     dcache_.prepare(slot);
   }
   dcache_.set_line(slot, line);
-  dcache_.prefetch_after(slot);
   workspace_->census.add(line);
-  return slot;
+  return {slot, dirty, time};
 }
 
+/// `plain` says that the frame comes from the frame cache.
+template <bool plain>
 Cpu::Fill Cpu::fill_line(Geometry g, const MappedFrame& frame, u32 address, Use use, Cycle asked) {
   ++counted_.l1d_misses;
   FillBuffer& buffer = fill_buffers_[next_buffer_];
-  next_buffer_ = next_buffer_ + 1 == fill_buffer_count_ ? 0 : next_buffer_ + 1;
+  next_buffer_ = buffer.next;
   release_touch(buffer);
 
   // A write-back may have the frame copied, but that changes neither this line of it nor `frame`.
-  Cycle time = std::max(asked, buffer.free);
   const u32 line = line_of(g, frame, address);
-  const u32 slot = replace_line(g, frame.attributes, line, time);
+  const auto [slot, wrote_back, time] =
+      replace_line(g, !plain && transient(frame.attributes), line, std::max(asked, buffer.free));
   u8* const bytes = dcache_[slot].bytes;
   u8* host = bytes;
   if (use == Use::touch) {
     buffer.touched = slot;
     ++touches_;
   } else {
-    host = use_line(g, frame, address, slot);
+    host = use_line(g, frame, address, dcache_[slot]);
   }
 
   const Address real = Address{line} << g.line_bits;
   Cycle there = 0;
-  if (frame.bytes != nullptr) [[likely]] {
+  if (plain || frame.bytes != nullptr) {
     const u8* const source = frame.bytes + real % frame_size;
     __builtin_prefetch(
         std::bit_cast<const u8*>(std::bit_cast<u64>(source) + host_prefetch_distance));
@@ -220,11 +223,11 @@ Cpu::Fill Cpu::fill_line(Geometry g, const MappedFrame& frame, u32 address, Use 
     there = move_line_through_device(real, {bytes, g.line_size()}, false, time);
   }
   buffer.free = there;
-  return {host, narrow(time - asked), use == Use::load ? narrow(there - time) : 0};
+  return {host, narrow(time - asked), use == Use::load ? narrow(there - time) : 0, wrote_back};
 }
 
 u8* Cpu::fill_line(const MappedFrame& frame, u32 address, Use use) {
-  const Fill fill = fill_line(dcache_.geometry, frame, address, use, access_time());
+  const Fill fill = fill_line<false>(dcache_.geometry, frame, address, use, access_time());
   outcome.blocked += fill.blocked;
   outcome.latency = fill.latency;
   return fill.host;
@@ -249,7 +252,7 @@ void Cpu::operate_on_line(const TlbEntry& entry, u32 address, u8 operation) {
       if (allocates(frame, Use::touch)) fill_line(frame, address, Use::touch);
     } else if (touched_buffer(slot) == nullptr) {
       dcache_[slot].unfilter();
-      use_line(g, frame, address, slot);
+      use_line(g, frame, address, dcache_[slot]);
     }
     return;
   }
@@ -262,9 +265,9 @@ void Cpu::operate_on_line(const TlbEntry& entry, u32 address, u8 operation) {
     return dcache_.set_line(slot, Tags::absent);
   }
   if (slot == Tags::absent && g.line_size() == ppc::block::size) {
-    Cycle time = access_time();
-    slot = replace_line(g, entry.words[2], line, time);
-    block_until(time);
+    const Replaced replaced = replace_line(g, transient(entry.words[2]), line, access_time());
+    slot = replaced.slot;
+    block_until(replaced.time);
   } else if (slot == Tags::absent) {
     fill_line(mapped_frame(entry, address), address, Use::store);
     slot = dcache_.find(line);

@@ -54,8 +54,7 @@ u32 Cpu::cache_instructions(const TlbEntry& entry, u32 address) {
     if (std::exchange(uncached_line_, line) == line) return 0;
   } else {
     if (icache_.find(line, cache_owner(entry)) != Tags::absent) return 0;
-    const bool transient = entry.has(page::u1) && (s_.mmucr & mmucr::u1te) != 0;
-    const u32 slot = icache_.next_victim(icache_.geometry, line, transient);
+    const u32 slot = icache_.next_victim(icache_.geometry, line, transient(entry.words[2]));
     drop_instruction_line(slot);
     icache_.fill(slot, line, cache_owner(entry));
     ++counted_.l1i_misses;

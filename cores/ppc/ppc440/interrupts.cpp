@@ -34,6 +34,7 @@ void Cpu::set_msr(u32 value) {
   s_.msr ^= changed;
   if ((changed & msr::is) != 0) forget_fetches();
   if ((changed & msr::ds) != 0) forget_data();
+  workspace_->frames.set_user(user());
   window_ = {};
   deadline_ = 0;
 }

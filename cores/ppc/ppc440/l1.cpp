@@ -68,7 +68,7 @@ void InstructionCache::fill(u32 slot, u32 line, u16 owner) {
 
 void DataCache::invalidate_all() {
   Tags::invalidate_all();
-  slots_.assign(geometry.slots() + 1, {});
+  slots_.assign(geometry.slots(), {});
   chunks_.clear();
 }
 

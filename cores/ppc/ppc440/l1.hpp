@@ -130,9 +130,6 @@ class DataCache : public Tags {
 
   Slot& operator[](u32 slot) { return slots_[slot]; }
 
-  /// Has the host fetch the line that is most likely to be the set's next victim.
-  void prefetch_after(u32 slot) const { __builtin_prefetch(slots_[slot + 1].bytes); }
-
   /// Readies a slot that holds no line.
   [[gnu::noinline]] void prepare(u32 slot);
 

@@ -14,7 +14,9 @@ Cpu::Cpu(Factory::Shared& shared, MemoryPort& port, u32 pir)
       pipeline_(shared.settings, shared.decoder),
       icache_(shared.settings.l1i),
       dcache_(shared.settings.l1d),
-      fill_buffer_count_(static_cast<u32>(shared.settings.l1d.fill_buffers)) {}
+      fill_buffer_count_(static_cast<u32>(shared.settings.l1d.fill_buffers)) {
+  for (u32 n = 1; n < fill_buffer_count_; ++n) fill_buffers_[n - 1].next = n;
+}
 
 Cpu::~Cpu() {
   if (workspace_ != nullptr) evict();
@@ -88,6 +90,7 @@ bool Cpu::ready(Cycle until) {
 void Cpu::run(Cycle until) {
   if (!running_ || now() >= until) return;
   move_in();
+  workspace_->frames.set_user(user());
   const bool translating = translator_ != nullptr && trace_ == nullptr;
   if (translator_ != nullptr) follow_epoch();
   yielding_ = false;

@@ -50,8 +50,8 @@ void Settings::keys(KeyVisitor& visitor) {
 }
 
 void Settings::check() const {
-  check_geometry("l1i", l1i);
-  check_geometry("l1d", l1d);
+  check_geometry("node.core.l1i", l1i);
+  check_geometry("node.core.l1d", l1d);
 }
 
 }  // namespace lazuli::ppc440

@@ -141,6 +141,9 @@ bool Cpu::write_special_spr(u32 number, u32 value) {
     case spr::dbsr: s_.dbsr &= ~value; break;
     case spr::dbcr0: set_debug_control(value); break;
     case spr::mcsr: s_.mcsr &= ~value; break;
+    case spr::mmucr:
+      if (((s_.mmucr ^ value) & ~(mmucr::stid | mmucr::sts)) != 0) workspace_->frames.clear();
+      return false;
     case spr::dvlim: dcache_.set_limits(value); break;
     case spr::ivlim: icache_.set_limits(value); break;
     default: return false;

@@ -1,18 +1,27 @@
 #include "cores/ppc/ppc440/workspace.hpp"
 
+#include <sys/resource.h>
+
+#include <algorithm>
+
 namespace lazuli::ppc440 {
 namespace {
 
-/// The first few cores get a workspace each at once, and later ones when they have proved busy.
-constexpr std::size_t granted_at_once = 2;
+/// The first core gets a workspace of its own at once, and others when they have proved busy.
 constexpr u64 busy_instructions = 1'000'000;
-/// Bounds the address space that workspaces reserve, little of which they touch.
-constexpr u64 max_reserved = u64{4} << 30;
+constexpr u64 max_workspaces = 1024;
 
 static_assert(sizeof(HotState) <= Workspace::fetch_filter_offset);
 
 std::size_t workspace_size(FilterShape shape) {
   return Workspace::data_filter_offset(shape, true) + shape.bytes();
+}
+
+/// Workspaces reserve far more address space than they touch. They keep to a part of any limit on it.
+u64 spare_address_space() {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  return limit.rlim_cur / 8;
 }
 
 DataFilter filter_in(const Mapping& memory, FilterShape shape, bool user) {
@@ -42,9 +51,13 @@ void Workspace::clear_shared() {
   shared_granules.clear();
 }
 
+WorkspacePool::WorkspacePool(FilterShape shape)
+    : shape_(shape),
+      most_own_(std::min(max_workspaces, spare_address_space() / workspace_size(shape))),
+      common_(shape) {}
+
 bool WorkspacePool::deserves_own(u64 instructions) const {
-  return own_.size() < granted_at_once ||
-         (instructions > busy_instructions && own_.size() * workspace_size(shape_) < max_reserved);
+  return own_.empty() || (instructions > busy_instructions && own_.size() < most_own_);
 }
 
 Workspace& WorkspacePool::take(Workspace::Tenant& tenant, u64 instructions) {

@@ -34,34 +34,36 @@ struct MappedFrame {
 };
 
 /// Saves cache misses the TLB and the search for their frame. Like a filter, it is only a shortcut.
+/// It holds plain memory with no attribute that bears on a miss.
 class FrameCache {
  public:
-  [[nodiscard]] const MappedFrame* find(u32 address, bool user, bool write) const {
-    const Entry& entry = entries_[index(address)];
-    return entry.tags[write ? 1 : 0] == tag(address, user) ? &entry.frame : nullptr;
+  [[nodiscard]] const MappedFrame* find(u32 address, bool write) const {
+    const Entry* entry = &entries_[index(address)];
+    // Keeps the compiler from working the pointer out afresh at every use.
+    asm("" : "+r"(entry));
+    return entry->tags[write ? 1 : 0] == tag(address) ? &entry->frame : nullptr;
   }
-  void fill(u32 address, bool user, bool readable, bool writable, const MappedFrame& frame) {
-    entries_[index(address)] = {
-        {readable ? tag(address, user) : 0, writable ? tag(address, user) : 0}, frame};
+  void fill(u32 address, bool readable, bool writable, const MappedFrame& frame) {
+    entries_[index(address)] = {frame, {readable ? tag(address) : 0, writable ? tag(address) : 0}};
   }
-  /// What `find` has returned stays as it is, since a miss may be using it.
+  /// Each privilege level sees only its own entries.
+  void set_user(bool user) { generation_ = (generation_ & ~1U) | (user ? 1 : 0); }
+  /// What `find` has returned stays as it is.
   void clear() {
     generation_ += 2;
     if (generation_ < frame_size) return;
     for (Entry& entry : entries_) entry.tags = {};
-    generation_ = 2;
+    generation_ = generation_ % 2 + 2;
   }
 
  private:
   struct alignas(64) Entry {
-    std::array<u32, 2> tags;
     MappedFrame frame;
+    std::array<u32, 2> tags;
   };
 
   static u32 index(u32 address) { return (address >> frame_bits ^ address >> 22) % 1024; }
-  [[nodiscard]] u32 tag(u32 address, bool user) const {
-    return (address & -frame_size) | generation_ | (user ? 1 : 0);
-  }
+  [[nodiscard]] u32 tag(u32 address) const { return (address & -frame_size) | generation_; }
 
   u32 generation_ = 2;
   std::array<Entry, 1024> entries_{};
@@ -77,7 +79,7 @@ class LineCensus {
 
  private:
   static constexpr u32 buckets = 1 << 14;
-  static u32 index(u32 line) { return (line ^ line / buckets << 7) % buckets; }
+  static u32 index(u32 line) { return line % buckets; }
 
   std::array<u16, buckets> counts_{};
 };
@@ -133,11 +135,13 @@ class Workspace {
 
 class WorkspacePool {
  public:
-  explicit WorkspacePool(FilterShape shape) : shape_(shape), common_(shape) {}
+  explicit WorkspacePool(FilterShape shape);
+
+  [[nodiscard]] bool is_common(const Workspace& workspace) const { return &workspace == &common_; }
 
   /// Whether a core that has run so many instructions should move out of `current`.
   [[nodiscard]] bool has_better(const Workspace& current, u64 instructions) const {
-    return &current == &common_ && deserves_own(instructions);
+    return is_common(current) && deserves_own(instructions);
   }
   /// An empty workspace, whose last tenant has been evicted.
   Workspace& take(Workspace::Tenant& tenant, u64 instructions);
@@ -146,6 +150,7 @@ class WorkspacePool {
   [[nodiscard]] bool deserves_own(u64 instructions) const;
 
   FilterShape shape_;
+  u64 most_own_;
   Workspace common_;
   std::vector<std::unique_ptr<Workspace>> own_;
 };
