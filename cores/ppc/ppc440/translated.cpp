@@ -121,7 +121,8 @@ std::optional<jit::Stop> Cpu::run_translated(Cycle until) {
     return {};
   }
   jit::Translator& translator = *translator_;
-  jit::Region* region = translator.find(*this, r->pc, mode(), !shared_.workspaces.is_common(*workspace_));
+  jit::Region* region =
+      translator.find(*this, r->pc, mode(), !shared_.workspaces.is_common(*workspace_));
   follow_epoch();
   if (region == nullptr) return {};
 

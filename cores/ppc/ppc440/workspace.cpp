@@ -17,7 +17,8 @@ std::size_t workspace_size(FilterShape shape) {
   return Workspace::data_filter_offset(shape, true) + shape.bytes();
 }
 
-/// Workspaces reserve far more address space than they touch. They keep to a part of any limit on it.
+/// Workspaces reserve far more address space than they touch. They keep to a part of any limit on
+/// it.
 u64 spare_address_space() {
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);
