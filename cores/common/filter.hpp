@@ -13,13 +13,15 @@ namespace lazuli {
 /// How an address picks its entry. Translated code computes the same.
 struct FilterShape {
   static constexpr u32 entry_size = 16;
+  /// By frames, translated code makes the lowest address bits the index's highest. An access up to
+  /// this size that is not aligned then finds an entry that is never filled.
+  static constexpr u32 checked_alignment = 8;
 
   unsigned granule_bits;
   unsigned index_bits;
 
   static constexpr FilterShape by_frames() { return {frame_bits, 32 - frame_bits}; }
-  /// The upper address bits are folded in, so that arrays a power of two apart do not evict each
-  /// other. Translated code does that with rotates, which allow an index of half the bits.
+  /// Translated code folds with a rotate, which allows an index of half the line number's bits.
   static constexpr FilterShape by_lines(unsigned line_bits) {
     return {line_bits, (32 - line_bits) / 2};
   }
@@ -27,16 +29,18 @@ struct FilterShape {
   [[nodiscard]] constexpr bool is_by_frames() const { return granule_bits + index_bits == 32; }
   [[nodiscard]] constexpr u32 granule() const { return 1U << granule_bits; }
   [[nodiscard]] constexpr u32 entries() const { return 1U << index_bits; }
-  [[nodiscard]] constexpr u32 index(u32 address) const {
-    const u32 number = address >> granule_bits;
-    return (number ^ number >> index_bits) & (entries() - 1);
-  }
-  /// By frames, translated code makes the lowest address bits the index's highest. An access up to
-  /// this size that is not aligned then finds an entry that is never filled.
-  static constexpr u32 checked_alignment = 8;
   [[nodiscard]] constexpr u32 bytes() const {
-    return entries() * entry_size * (is_by_frames() ? checked_alignment : 1);
+    return entries() * (is_by_frames() ? entry_size * checked_alignment : granule());
   }
+
+  /// By lines, entries lie a line apart and in reverse order, so that one host instruction finds
+  /// them. Folding in the upper bits takes two more, but keeps arrays that are a power of two apart
+  /// from evicting each other.
+  [[nodiscard]] constexpr u32 offset(u32 address, bool folds) const {
+    if (is_by_frames()) return address / frame_size * entry_size;
+    return ~(address ^ (folds ? address >> index_bits : 0)) & line_mask();
+  }
+  [[nodiscard]] constexpr u32 line_mask() const { return (entries() - 1) << granule_bits; }
 };
 
 /// What turns a line's address into its tags.
@@ -82,12 +86,13 @@ class DataFilter {
   /// Null if the access needs the slow path.
   [[nodiscard]] u8* find(u32 address, u32 size, bool write) const {
     const u32 last = shape_.granule() - size;
+    const u32 place = shape_.offset(address, folds_);
     if (shape_.is_by_frames()) {
-      const u64 distance = frames()[address / frame_size].distance[write ? 1 : 0];
+      const u64 distance = at<FrameEntry>(place).distance[write ? 1 : 0];
       if (distance == 0 || address % frame_size > last) return nullptr;
-      return reinterpret_cast<u8*>(address - distance);  // NOLINT(performance-no-int-to-ptr)
+      return reinterpret_cast<u8*>(address - distance);
     }
-    const LineEntry& entry = lines()[shape_.index(address)];
+    const LineEntry& entry = at<LineEntry>(place);
     const u32 offset = address - entry.tag[write ? 1 : 0];
     return offset <= last ? entry.host + offset : nullptr;
   }
@@ -95,11 +100,11 @@ class DataFilter {
   /// `line` is an address, and `host` its first byte. A caller that passes the filter's shape as a
   /// constant gets quicker code.
   LineEntry& fill_line(FilterShape shape, u32 line, u8* host, LineRights rights) {
-    const u32 index = shape.index(line);
+    const u32 place = shape.offset(line, folds_);
     if (room_ != 0) [[unlikely]] {
-      list(index);
+      list(place);
     }
-    LineEntry& entry = lines()[index];
+    auto& entry = at<LineEntry>(place);
     entry.set_tags(line, rights);
     entry.host = host;
     return entry;
@@ -109,17 +114,24 @@ class DataFilter {
   void drop(u32 granule);
   void clear();
 
+  [[nodiscard]] bool folds() const { return folds_; }
+  /// Also clears it.
+  void start_folding();
+
  private:
-  [[nodiscard]] LineEntry* lines() const { return reinterpret_cast<LineEntry*>(entries_); }
-  [[nodiscard]] FrameEntry* frames() const { return reinterpret_cast<FrameEntry*>(entries_); }
-  [[gnu::noinline]] void list(u32 index);
-  void reset(u32 index);
+  template <class Entry>
+  [[nodiscard]] Entry& at(u32 place) const {
+    return *reinterpret_cast<Entry*>(entries_ + place);
+  }
+  [[gnu::noinline]] void list(u32 place);
+  void reset(u32 place);
 
   FilterShape shape_;
   u8* entries_;
   /// The entries filled, as long as undoing each is quicker than wiping the table.
   std::vector<u32> filled_;
   u32 room_ = 0;
+  bool folds_ = false;
 };
 
 /// Holds, for a granule of code, the number of the translated page that this core was last seen to

@@ -80,6 +80,12 @@ struct StateLayout {
   std::array<AccessFunction, ir::access::first_own + 1> access{};
 };
 
+/// The data filter of the current mode.
+struct FilterInUse {
+  u32 offset;
+  bool folds;
+};
+
 /// A mode is whatever state a translation takes for granted, such as the privilege level.
 class Guest {
  public:
@@ -89,8 +95,7 @@ class Guest {
 
   /// The frame that would be executed at `pc`, or null if the interpreter must fetch from there.
   virtual Frame* code_frame(u64 pc) = 0;
-  /// The offset of the current mode's data filter.
-  [[nodiscard]] virtual u32 data_filter_offset() const = 0;
+  [[nodiscard]] virtual FilterInUse data_filter() const = 0;
   /// Empty if only the interpreter can run the instruction. `follows` says that the only way here
   /// is from the instruction lifted before.
   virtual std::optional<Lifted> lift(ir::Builder& builder, u64 pc, const u8* code,

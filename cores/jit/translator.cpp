@@ -50,7 +50,7 @@ Region* Translator::translate(Guest& guest, u64 pc, u32 mode) {
   region->maps = assign_registers(code_, backend_.resident());
   region->instructions = code_.instructions;
   region->entry_position = code_.blocks[code_.entry_block].first;
-  backend_.emit(code_, *region, guest.data_filter_offset(), sites_);
+  backend_.emit(code_, *region, guest.data_filter(), sites_);
   CodeCache::publish(*region);
   ++regions_;
   instructions_ += region->instructions.size();

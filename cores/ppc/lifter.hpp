@@ -19,6 +19,8 @@ inline constexpr u32 summary_overflow = 2;
 inline constexpr u32 float_usable = 4;
 /// The FPSCR enables an exception, which changes results.
 inline constexpr u32 float_enables = 8;
+/// The bits from here up are the core's.
+inline constexpr u32 first_own = 16;
 }  // namespace mode
 
 class Lifter {

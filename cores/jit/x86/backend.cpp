@@ -163,7 +163,7 @@ LowPointer Backend::constant(u64 first, u64 second) {
   return entry->second;
 }
 
-void Backend::emit(const RegionCode& code, Region& region, u32 data_filter,
+void Backend::emit(const RegionCode& code, Region& region, FilterInUse data_filter,
                    std::vector<Site>& sites) {
   Assembly assembly(code_.data() + used_);
   region.code = assembly.here();

@@ -20,7 +20,7 @@ static_assert(sizeof(Step) == Guess::surprise_bit, "a counter's answer is used a
 }  // namespace
 
 Emitter::Emitter(Backend& backend, Assembly& assembly, const RegionCode& code, Region& region,
-                 u32 data_filter, std::vector<Site>& sites)
+                 FilterInUse data_filter, std::vector<Site>& sites)
     : backend_(backend),
       layout_(backend.layout()),
       assembly_(assembly),

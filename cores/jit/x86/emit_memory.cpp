@@ -73,11 +73,8 @@ Gp Emitter::emit_lookup(const ir::Op& op) {
   const bool fixed = values_.is_constant(op.a) && known % op.imm == 0;
   const Gp address = values_.consume(op.a);
   const Gp index = values_.temporary();
-  Mem entry = state_at(data_filter_ + (fixed ? shape.index(known) << entry_bits : 0));
-  if (!fixed) {
-    entry.setIndex(index.r64());
-    as_.rorx(index, address, shape.granule_bits - entry_bits);
-  }
+  Mem entry = state_at(data_filter_.offset + (fixed ? shape.offset(known, data_filter_.folds) : 0));
+  if (!fixed) entry.setIndex(index.r64());
   if (shape.is_by_frames()) {
     emit_frame_lookup(op, address, index, entry);
   } else {
@@ -110,7 +107,10 @@ void Emitter::emit_frame_lookup(const ir::Op& op, const Gp& address, const Gp& i
   });
   const u32 misaligned =
       size <= FilterShape::checked_alignment ? (size - 1) << (32 - frame_bits + entry_bits) : 0;
-  if (entry.hasIndex()) as_.and_(index, frames | misaligned);
+  if (entry.hasIndex()) {
+    as_.rorx(index, address, frame_bits - entry_bits);
+    as_.and_(index, frames | misaligned);
+  }
   if (entry.hasIndex() && size > FilterShape::checked_alignment) {
     as_.test(address.r8(), size - 1);
     as_.jnz(miss);
@@ -124,11 +124,11 @@ void Emitter::emit_line_lookup(const ir::Op& op, const Gp& address, const Gp& in
                                const Mem& entry) {
   const FilterShape shape = layout_.data_shape;
   if (entry.hasIndex()) {
-    const Gp upper = values_.temporary();
-    as_.rorx(upper, address, shape.granule_bits + shape.index_bits - entry_bits);
-    as_.xor_(index, upper);
-    values_.release(upper);
-    as_.and_(index, (shape.entries() - 1) << entry_bits);
+    if (data_filter_.folds) {
+      as_.rorx(index, address, shape.index_bits);
+      as_.xor_(index, address);
+    }
+    as_.andn(index, data_filter_.folds ? index : address, values_.constant(shape.line_mask(), 0));
   }
 
   const Mem tag =

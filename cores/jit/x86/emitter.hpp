@@ -11,7 +11,7 @@ namespace lazuli::jit::x86 {
 class Emitter {
  public:
   Emitter(Backend& backend, Assembly& assembly, const RegionCode& code, Region& region,
-          u32 data_filter, std::vector<Site>& sites);
+          FilterInUse data_filter, std::vector<Site>& sites);
 
   void emit();
 
@@ -90,7 +90,7 @@ class Emitter {
   host::Assembler& as_;
   const RegionCode& code_;
   Region& region_;
-  u32 data_filter_;
+  FilterInUse data_filter_;
   std::vector<Site>& sites_;
   Values values_;
   std::vector<Label> labels_;

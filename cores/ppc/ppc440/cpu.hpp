@@ -67,7 +67,7 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
 
   // Guest
   Frame* code_frame(u64 pc) override;
-  [[nodiscard]] u32 data_filter_offset() const override;
+  [[nodiscard]] FilterInUse data_filter() const override;
   std::optional<Lifted> lift(ir::Builder& builder, u64 pc, const u8* code, bool follows) override;
   u32 fetch_code(u64 pc) override;
   bool interpret(u32 word) override;
@@ -247,6 +247,7 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   [[gnu::noinline]] Cycle write_back(u32 slot, Cycle time);
   void drop_line(u32 slot);
   void wait_for_accesses();
+  void note_filter_conflict();
   void enter_census(bool present);
   [[gnu::noinline]] Cycle move_line_through_device(Address real, std::span<u8> data, bool write,
                                                    Cycle time);
@@ -315,6 +316,11 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   bool debugging_ = false;
   FetchWindow window_;
   u64 epoch_ = 0;
+  /// How often a line has been found pushed out of the filter, and since when.
+  u32 filter_conflicts_ = 0;
+  Cycle conflicts_since_ = 0;
+  /// The filter is to start folding, which it cannot while translated code runs.
+  bool folding_due_ = false;
 
   // Of the run and the instruction in progress.
   bool yielding_ = false;

@@ -28,7 +28,9 @@ u8* Cpu::serve_any(Guest* guest, u64 address, MissedAccess access) noexcept {
     if (cpu.splits(narrow(address), access.extent + 1U))
       return cpu.serve_split(narrow(address), access);
     u8* const host = cpu.access(narrow(address), access.extent + 1U, access.detail);
-    if (host == nullptr || translator.outdated() || cpu.machine_check_pending_) return nullptr;
+    if (host == nullptr || translator.outdated() || cpu.machine_check_pending_ || cpu.folding_due_) {
+ return nullptr;
+}
     const Outcome outcome = cpu.outcome;
     if (outcome.delayed() && !translator.charge_miss(access.site, translator.access_time(),
                                                      outcome.blocked, outcome.latency)) {
@@ -115,8 +117,20 @@ u8* Cpu::locate_in_cache(const TlbEntry& entry, u32 address, bool write) {
     if (!write && buffer->free > time) outcome.latency = static_cast<u32>(buffer->free - time);
     release_touch(*buffer);
   }
+  if (dcache_.displaced(slot)) note_filter_conflict();
   dcache_[slot].unfilter();
   return use_line(g, frame, address, dcache_[slot]);
+}
+
+/// Folding costs every access a little, so it starts only when conflicts are costing more.
+void Cpu::note_filter_conflict() {
+  constexpr u32 sample = 4096;
+  constexpr Cycle tolerable_interval = 256;
+  if (++filter_conflicts_ % sample != 0) return;
+  const Cycle time = access_time();
+  const bool frequent = time - std::exchange(conflicts_since_, time) < sample * tolerable_interval;
+  folding_due_ = frequent && in_translated_code_ && !workspace_->folds() &&
+                 !shared_.workspaces.is_common(*workspace_);
 }
 
 /// Puts a line that is in no filter into one, and returns the host address within it.

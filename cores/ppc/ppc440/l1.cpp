@@ -72,6 +72,10 @@ void DataCache::invalidate_all() {
   chunks_.clear();
 }
 
+void DataCache::forget_filters() {
+  for (Slot& slot : slots_) slot.entry = &no_entry_;
+}
+
 void DataCache::prepare(u32 slot) {
   if (slots_[slot].bytes != nullptr) return;
   if (chunks_.empty() || chunk_used_ == sizeof(Chunk)) {

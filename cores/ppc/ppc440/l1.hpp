@@ -130,6 +130,14 @@ class DataCache : public Tags {
 
   Slot& operator[](u32 slot) { return slots_[slot]; }
 
+  /// For when the filters' entries have changed their meaning.
+  void forget_filters();
+  /// Whether another line has taken the filter entry that this one had.
+  [[nodiscard]] bool displaced(u32 slot) const {
+    const Slot& line = slots_[slot];
+    return line.entry != &no_entry_ && line.entry->host != line.bytes;
+  }
+
   /// Readies a slot that holds no line.
   [[gnu::noinline]] void prepare(u32 slot);
 

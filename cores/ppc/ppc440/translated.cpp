@@ -44,11 +44,11 @@ u32 Cpu::mode() const {
   const bool can_trap = enables && (s_.msr & (msr::fe0 | msr::fe1)) != 0;
   return (user() ? ppc::mode::user : 0) | (r->so != 0 ? ppc::mode::summary_overflow : 0) |
          ((s_.msr & msr::fp) != 0 && !can_trap ? ppc::mode::float_usable : 0) |
-         (enables ? ppc::mode::float_enables : 0);
+         (enables ? ppc::mode::float_enables : 0) | (workspace_->folds() ? ppc::mode::first_own : 0);
 }
 
-u32 Cpu::data_filter_offset() const {
-  return Workspace::data_filter_offset(shared_.layout.data_shape, user());
+FilterInUse Cpu::data_filter() const {
+  return {Workspace::data_filter_offset(shared_.layout.data_shape, user()), workspace_->folds()};
 }
 
 Frame* Cpu::code_frame(u64 pc) {
@@ -119,6 +119,10 @@ std::optional<jit::Stop> Cpu::run_translated(Cycle until) {
   if (debugging_ || held_.valid() || (s_.ccr0 & ccr0::flsta) != 0 ||
       now() + jit::deadline_margin >= deadline_) {
     return {};
+  }
+  if (std::exchange(folding_due_, false)) {
+    workspace_->start_folding();
+    dcache_.forget_filters();
   }
   jit::Translator& translator = *translator_;
   jit::Region* region =

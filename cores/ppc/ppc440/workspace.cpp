@@ -41,6 +41,10 @@ void Workspace::clear_data() {
   shared_granules.clear();
 }
 
+void Workspace::start_folding() {
+  for (DataFilter& filter : data_filters_) filter.start_folding();
+}
+
 void Workspace::clear_fetch() {
   if (fetched) fetch_filter() = {};
   fetched = false;

@@ -95,7 +95,9 @@ class Workspace {
 
   static constexpr u32 fetch_filter_offset = 2 * frame_size;
   static constexpr u32 data_filter_offset(FilterShape shape, bool user) {
-    return fetch_filter_offset + u32{sizeof(FetchFilter)} + (user ? shape.bytes() : 0);
+    // By lines there is room for the user's entries between the supervisor's.
+    const u32 apart = shape.is_by_frames() ? shape.bytes() : FilterShape::entry_size;
+    return fetch_filter_offset + u32{sizeof(FetchFilter)} + (user ? apart : 0);
   }
 
   explicit Workspace(FilterShape shape);
@@ -112,6 +114,8 @@ class Workspace {
   }
   void clear_data();
   void clear_fetch();
+  [[nodiscard]] bool folds() const { return data_filters_[0].folds(); }
+  void start_folding();
   /// Drops `shared_granules`.
   void clear_shared();
 
