@@ -72,6 +72,8 @@ struct StateLayout {
   u32 fetch_filter = 0;
   unsigned fetch_granule_bits = frame_bits;
   FilterShape data_shape{};
+  /// An access that crosses a multiple of this, a granule or less, goes to the core.
+  u32 split_size = frame_size;
   /// With timing, the most cycles that a path can run beyond its instructions' `worst_cycles`.
   Cycle overrun = 0;
   /// The slots that stay in host registers between translations, most used first.

@@ -19,6 +19,25 @@ TEST_CASE("a fill survives the write-back that copies a frame, however many have
                setup) == Words{(12 << 20) / 512});
 }
 
+TEST_CASE("arrays a power of two apart keep their own lines, before and after the filter folds") {
+  // Every pass adds each word of the first array to the second, then counts the first up.
+  constexpr u32 passes = 300;
+  CHECK(log_of(fmt::format(R"(
+    li r7,{}
+    1: set r4,DATA; set r5,DATA + (1 << 20); li r2,512; mtctr r2
+    2: lwz r3,0(r4); lwz r6,0(r5); add r6,r6,r3; addi r3,r3,1; stw r3,0(r4); stw r6,0(r5)
+    addi r4,r4,4; addi r5,r5,4; bdnz 2b
+    addic. r7,r7,-1; bne 1b
+    peek DATA + 2044; peek DATA + (1 << 20); peek DATA + (1 << 20) + 2044)",
+                           passes)) ==
+        Words{passes, passes * (passes - 1) / 2, passes * (passes - 1) / 2});
+}
+
+TEST_CASE("a division of known constants may overflow") {
+  CHECK(log_of("lis r3,0x8000; li r4,-1; divwo r5,r3,r4; divw r5,r3,r4; mfxer r3; log r3") ==
+        Words{0xC000'0000});
+}
+
 TEST_CASE("code may hold any number of different constants") {
   CHECK(log_of(R"(
     li r3,0; n = 1

@@ -73,6 +73,11 @@ TEST_CASE("independent instructions issue as the three pipes and the FPU allow")
        {"fdivs f3,f1,f2; fdivs f4,f1,f2", 2 * 15}});
 }
 
+TEST_CASE("an integer access takes a cycle more only if it crosses 16 bytes") {
+  check_costs(
+      {{"lwz r6,9(r4)", 1}, {"lwz r6,14(r4)", 2}, {"sth r3,15(r4)", 2}, {"stw r3,29(r4)", 2}});
+}
+
 TEST_CASE("a floating-point load is ready after four cycles") {
   const auto wait_for = [](std::string_view load) {
     const Outcome outcome = run(fmt::format(R"(

@@ -36,7 +36,8 @@ class Backend {
   }
 
   /// Sets `region.code` and `region.exits`, and adds to `sites`.
-  void emit(const RegionCode& code, Region& region, FilterInUse data_filter, std::vector<Site>& sites);
+  void emit(const RegionCode& code, Region& region, FilterInUse data_filter,
+            std::vector<Site>& sites);
   static void patch_jump(LowPointer jump_end, LowPointer target);
 
   [[nodiscard]] std::size_t code_bytes() const { return used_; }

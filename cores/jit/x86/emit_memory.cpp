@@ -133,20 +133,33 @@ void Emitter::emit_line_lookup(const ir::Op& op, const Gp& address, const Gp& in
 
   const Mem tag =
       entry.cloneAdjusted(offsetof(LineEntry, tag) + (op.code == Code::store ? sizeof(u32) : 0));
+  const auto size = static_cast<i32>(op.imm);
+  const auto last = static_cast<i32>(shape.granule()) - size;
+  const Label hit = as_.newLabel();
   const Label found = as_.newLabel();
   const Label miss = later([=, this, call_core = access_call(op, address, found)] {
+    if (size > 1 && (op.detail & ir::access::aligned) == 0) {
+      // An access that is not aligned passes too, if it starts in the line and needs no split.
+      const auto split = static_cast<i32>(layout_.split_size);
+      const Label refused = as_.newLabel();
+      as_.cmp(address, last);
+      as_.ja(refused);
+      for (i32 boundary = split; boundary < last + size; boundary += split) {
+        as_.cmp(address, boundary - size);
+        as_.jbe(hit);
+        as_.cmp(address, boundary);
+        as_.jb(refused);
+      }
+      as_.jmp(hit);
+      as_.bind(refused);
+    }
     as_.add(address, tag);
     call_core();
   });
-  const auto last = static_cast<i32>(shape.granule() - op.imm);
   as_.sub(address, tag);
-  if ((op.detail & ir::access::aligned) != 0) {
-    as_.test(address, ~last);
-    as_.jnz(miss);
-  } else {
-    as_.cmp(address, last);
-    as_.ja(miss);
-  }
+  as_.test(address, ~last);
+  as_.jnz(miss);
+  as_.bind(hit);
   if (op.code != Code::touch)
     as_.add(address.r64(), entry.cloneAdjusted(offsetof(LineEntry, host)));
   as_.bind(found);

@@ -20,6 +20,10 @@ namespace lazuli::ppc440 {
 const ppc::InstructionSet& instruction_set(bool fp2);
 ppc::Instructions system_instructions();
 
+/// The data cache's width. An integer access across a multiple of it is split, which takes a cycle,
+/// and the FPU refuses one.
+inline constexpr u32 quadword = 16;
+
 struct Factory::Shared {
   Shared(const Settings& core_settings, const Execution& how);
 
@@ -219,9 +223,8 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   }
   void forget_data();
 
-  /// Whether an access crosses from one granule of the data filter into the next.
   [[nodiscard]] bool splits(u32 address, u32 size) const {
-    return (address ^ (address + size - 1)) >= shared_.layout.data_shape.granule();
+    return (address ^ (address + size - 1)) >= shared_.layout.split_size;
   }
   u8* serve_split(u32 address, MissedAccess access);
   void move_bytes(u8* host, u8* bytes, u32 size, bool write) const;

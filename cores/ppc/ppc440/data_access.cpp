@@ -7,8 +7,6 @@ namespace lazuli::ppc440 {
 namespace {
 
 constexpr u32 smallest_page = 1024;
-/// The FPU cannot split an access across a boundary of this size.
-constexpr u32 quadword = 16;
 
 constexpr bool is_write(u8 detail) { return (detail & ir::access::kind) == ir::access::write; }
 
@@ -67,9 +65,8 @@ void Cpu::move_bytes(u8* host, u8* bytes, u32 size, bool write) const {
 /// Does an integer access whose two parts both pass the filter, and leaves any other alone.
 u8* Cpu::serve_split(u32 address, MissedAccess access) {
   const bool write = is_write(access.detail);
-  const u32 granule = shared_.layout.data_shape.granule();
   const u32 size = access.extent + 1U;
-  const u32 head = granule - (address & (granule - 1));
+  const u32 head = size - (address + size) % shared_.layout.split_size;
   const DataFilter& filter = workspace_->data_filter(user());
   u8* const first = filter.find(address, head, write);
   u8* const second = filter.find(address + head, size - head, write);
@@ -90,6 +87,7 @@ void Cpu::transfer(u32 address, u8* bytes, u32 size, u8 detail) {
   if (splits_float(address, size, detail) || (forced && address % size != 0)) {
     return misaligned(address, write);
   }
+  if (timed_ && splits(address, size)) ++outcome.blocked;
   // Each word of a string takes a cycle.
   if (accessed_ && timed_ && (detail & ppc::string_access) != 0) ++outcome.blocked;
   if (u8* host = workspace_->data_filter(user()).find(address, size, write)) {
@@ -118,7 +116,6 @@ void Cpu::transfer_slowly(u32 address, u8* bytes, u32 size, u8 detail) {
   transfer_piece(*first, address, bytes, head, write);
   if (head < size && !aborted) {
     accessed_ = true;
-    if (timed_) ++outcome.blocked;
     transfer_piece(*second, address + head, bytes + head, size - head, write);
   }
   if (debugging_ && !aborted) debug_access(address, bytes, size, write);

@@ -28,9 +28,10 @@ u8* Cpu::serve_any(Guest* guest, u64 address, MissedAccess access) noexcept {
     if (cpu.splits(narrow(address), access.extent + 1U))
       return cpu.serve_split(narrow(address), access);
     u8* const host = cpu.access(narrow(address), access.extent + 1U, access.detail);
-    if (host == nullptr || translator.outdated() || cpu.machine_check_pending_ || cpu.folding_due_) {
- return nullptr;
-}
+    if (host == nullptr || translator.outdated() || cpu.machine_check_pending_ ||
+        cpu.folding_due_) {
+      return nullptr;
+    }
     const Outcome outcome = cpu.outcome;
     if (outcome.delayed() && !translator.charge_miss(access.site, translator.access_time(),
                                                      outcome.blocked, outcome.latency)) {

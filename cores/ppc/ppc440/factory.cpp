@@ -32,6 +32,7 @@ StateLayout layout_for(const Settings& settings, Timing timing) {
                      .data_shape = FilterShape::by_frames()};
   if (layout.timed) {
     layout.data_shape = FilterShape::by_lines(Geometry::of(settings.l1d).line_bits);
+    layout.split_size = quadword;
     layout.fetch_granule_bits = Geometry::of(settings.l1i).line_bits;
   }
   layout.access = Cpu::access_functions(settings, layout.timed);

@@ -44,7 +44,8 @@ u32 Cpu::mode() const {
   const bool can_trap = enables && (s_.msr & (msr::fe0 | msr::fe1)) != 0;
   return (user() ? ppc::mode::user : 0) | (r->so != 0 ? ppc::mode::summary_overflow : 0) |
          ((s_.msr & msr::fp) != 0 && !can_trap ? ppc::mode::float_usable : 0) |
-         (enables ? ppc::mode::float_enables : 0) | (workspace_->folds() ? ppc::mode::first_own : 0);
+         (enables ? ppc::mode::float_enables : 0) |
+         (workspace_->folds() ? ppc::mode::first_own : 0);
 }
 
 FilterInUse Cpu::data_filter() const {
