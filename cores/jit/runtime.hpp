@@ -136,6 +136,8 @@ struct Region {
   u32 mode = 0;
   u32 entry_position = 0;
   LowPointer code = 0;
+  /// It soon ends at an instruction for the interpreter, so entering it from there does not pay.
+  bool brief = false;
   CodePage* page = nullptr;
   std::vector<GuestInstruction> instructions;
   std::vector<RegisterMap> maps;

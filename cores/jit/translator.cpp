@@ -25,7 +25,9 @@ Region* Translator::find(Guest& guest, u64 pc, u32 mode, bool busy) {
     ++flushes_;
     flushed_instructions_ = instructions_;
   }
-  if (Region* region = CodeCache::find(guest.code_frame(pc), pc, mode)) return region;
+  if (Region* region = CodeCache::find(guest.code_frame(pc), pc, mode)) {
+    return region->brief ? nullptr : region;
+  }
   constexpr u32 visits_per_count = 31;
   if (!busy && threshold_ != 0 && ++idle_visits_ % visits_per_count != 0) return nullptr;
   u8& visits = heat(pc);
@@ -51,6 +53,11 @@ Region* Translator::translate(Guest& guest, u64 pc, u32 mode) {
   region->instructions = code_.instructions;
   region->entry_position = code_.blocks[code_.entry_block].first;
   backend_.emit(code_, *region, guest.data_filter(), sites_);
+  constexpr std::size_t worth_entering = 12;
+  region->brief = threshold_ != 0 && region->instructions.size() < worth_entering &&
+                  std::all_of(region->exits.begin(), region->exits.end(), [](const Exit& exit) {
+                    return exit.edge.kind == Edge::Kind::interpreter;
+                  });
   CodeCache::publish(*region);
   ++regions_;
   instructions_ += region->instructions.size();

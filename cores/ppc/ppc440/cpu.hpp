@@ -19,6 +19,8 @@ namespace lazuli::ppc440 {
 /// With or without FP2.
 const ppc::InstructionSet& instruction_set(bool fp2);
 ppc::Instructions system_instructions();
+/// Privileged SPRs that only hold what is written to them.
+std::vector<u32> inert_sprs();
 
 /// The data cache's width. An integer access across a multiple of it is split, which takes a cycle,
 /// and the FPU refuses one.
@@ -152,7 +154,7 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   Flow retire(const ppc::Decoded& instruction, const Scoreboard::Issue& issue);
   /// When the current instruction reaches the cache, after whatever has held it up so far.
   Cycle access_time() {
-    return (in_translated_code_ ? translator_->access_time() : issue_time_) + outcome.blocked;
+    return (in_translated_code_ ? translator_->access_time() : issue_time_) + outcome_.blocked;
   }
 
   // interrupts.cpp
@@ -331,7 +333,7 @@ class Cpu final : public Ppc440, public Guest, public ppc::Interpreter, Workspac
   bool float_instruction_ = false;
   bool accessed_ = false;
   Cycle issue_time_ = 0;
-  Outcome outcome;
+  Outcome outcome_;
   /// An instruction that is not run from memory.
   std::array<u8, 4> lone_word_{};
 };

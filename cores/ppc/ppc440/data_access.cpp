@@ -87,9 +87,9 @@ void Cpu::transfer(u32 address, u8* bytes, u32 size, u8 detail) {
   if (splits_float(address, size, detail) || (forced && address % size != 0)) {
     return misaligned(address, write);
   }
-  if (timed_ && splits(address, size)) ++outcome.blocked;
+  if (timed_ && splits(address, size)) ++outcome_.blocked;
   // Each word of a string takes a cycle.
-  if (accessed_ && timed_ && (detail & ppc::string_access) != 0) ++outcome.blocked;
+  if (accessed_ && timed_ && (detail & ppc::string_access) != 0) ++outcome_.blocked;
   if (u8* host = workspace_->data_filter(user()).find(address, size, write)) {
     move_bytes(host, bytes, size, write);
   } else {

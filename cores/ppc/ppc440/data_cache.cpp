@@ -32,12 +32,12 @@ u8* Cpu::serve_any(Guest* guest, u64 address, MissedAccess access) noexcept {
         cpu.folding_due_) {
       return nullptr;
     }
-    const Outcome outcome = cpu.outcome;
-    if (outcome.delayed() && !translator.charge_miss(access.site, translator.access_time(),
-                                                     outcome.blocked, outcome.latency)) {
+    const Outcome delay = cpu.outcome_;
+    if (delay.delayed() && !translator.charge_miss(access.site, translator.access_time(),
+                                                   delay.blocked, delay.latency)) {
       return nullptr;
     }
-    cpu.outcome = {};
+    cpu.outcome_ = {};
     return host;
   });
 }
@@ -68,7 +68,7 @@ template <bool usual, Cpu::Use use>
                        translator.charge_miss(access.site, time, blocked, latency))) [[likely]] {
       return host;
     }
-    cpu.outcome = {blocked, latency};
+    cpu.outcome_ = {blocked, latency};
     return nullptr;
   });
 }
@@ -115,7 +115,7 @@ u8* Cpu::locate_in_cache(const TlbEntry& entry, u32 address, bool write) {
   if (slot == Tags::absent) return allocates(frame, use) ? fill_line(frame, address, use) : nullptr;
   if (FillBuffer* buffer = touched_buffer(slot)) {
     const Cycle time = access_time();
-    if (!write && buffer->free > time) outcome.latency = static_cast<u32>(buffer->free - time);
+    if (!write && buffer->free > time) outcome_.latency = static_cast<u32>(buffer->free - time);
     release_touch(*buffer);
   }
   if (dcache_.displaced(slot)) note_filter_conflict();
@@ -243,8 +243,8 @@ Cpu::Fill Cpu::fill_line(Geometry g, const MappedFrame& frame, u32 address, Use 
 
 u8* Cpu::fill_line(const MappedFrame& frame, u32 address, Use use) {
   const Fill fill = fill_line<false>(dcache_.geometry, frame, address, use, access_time());
-  outcome.blocked += fill.blocked;
-  outcome.latency = fill.latency;
+  outcome_.blocked += fill.blocked;
+  outcome_.latency = fill.latency;
   return fill.host;
 }
 
@@ -294,7 +294,7 @@ void Cpu::operate_on_line(const TlbEntry& entry, u32 address, u8 operation) {
 
 void Cpu::block_until(Cycle time) {
   const Cycle from = access_time();
-  if (time > from) outcome.blocked += static_cast<u32>(time - from);
+  if (time > from) outcome_.blocked += static_cast<u32>(time - from);
 }
 
 void Cpu::wait_for_accesses() {

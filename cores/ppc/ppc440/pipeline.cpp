@@ -251,8 +251,9 @@ Cycle Scoreboard::save(std::string& state) const {
   words[1] = static_cast<i32>(fetch_ - 2 * now_);
   std::size_t size = 2;
   i64 last = std::max(now_, fetch_ >> 1);
+  const Time open = 4 * (window_ + 1);
   for (u8 n = 0; n < resource_count; ++n) {
-    if (cycle_of(ready_[n]) <= window_) continue;
+    if (ready_[n] < open) continue;
     words[size++] = static_cast<i32>(static_cast<u32>(ready_[n] - 4 * window_) << 8 | n);
     last = std::max(last, cycle_of(ready_[n]));
   }

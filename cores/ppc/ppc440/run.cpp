@@ -131,7 +131,7 @@ Cpu::Flow Cpu::step() {
     instruction.instruction->run(*this, {word});
   }
   const Flow flow = aborted ? Flow::boundary : retire(instruction, issue);
-  outcome = {};
+  outcome_ = {};
   return flow;
 }
 
@@ -155,11 +155,11 @@ Cpu::Flow Cpu::retire(const ppc::Decoded& instruction, const Scoreboard::Issue& 
   Retired record{address, instruction.word, issue_time_, issue_time_, issue_time_};
   if (timed_) {
     if (instruction.work == ppc::Work::branch) {
-      outcome.taken = taken;
-      outcome.surprise = guess(fields, address, taken).apply(workspace_->base());
+      outcome_.taken = taken;
+      outcome_.surprise = guess(fields, address, taken).apply(workspace_->base());
     }
     record.fetch = pipeline_.fetched_at();
-    record.retire = pipeline_.commit(instruction, issue, outcome);
+    record.retire = pipeline_.commit(instruction, issue, outcome_);
   } else {
     pipeline_.count_untimed(1);
   }
@@ -172,7 +172,8 @@ Cpu::Flow Cpu::retire(const ppc::Decoded& instruction, const Scoreboard::Issue& 
   // Running off the end of the address space can close a loop, just as a branch can.
   if (next_pc <= address) return Flow::boundary;
   if (instruction.instruction->lift == nullptr) {
-    return instruction.work >= ppc::Work::system ? Flow::boundary : Flow::block;
+    const bool callable = instruction.instruction->has(ppc::trait::callable);
+    return instruction.work >= ppc::Work::system && !callable ? Flow::boundary : Flow::block;
   }
   if (!taken) return Flow::straight;
   return fields.is_indirect() ? Flow::boundary : Flow::block;

@@ -69,6 +69,13 @@ constexpr u32 writable_bits(u32 number) {
 
 }  // namespace
 
+std::vector<u32> inert_sprs() {
+  std::vector<u32> numbers{spr::srr0, spr::srr1, spr::csrr0, spr::csrr1, spr::dear, spr::esr};
+  for (u32 n = 0; n < 8; ++n) numbers.push_back(spr::sprg0 + n);
+  for (u32 n = 0; n < 16; ++n) numbers.push_back(spr::ivor0 + n);
+  return numbers;
+}
+
 /// The registers that read as they were written.
 u32* Cpu::plain_spr(u32 number) {
   const auto among = [number](u32 first, auto& registers) {

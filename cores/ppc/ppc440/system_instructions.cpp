@@ -32,6 +32,22 @@ u32 address(ppc::Interpreter& m, Fields f) { return ppc::indexed_address(m, f); 
 void set_external_enable(Cpu& m, u32 value) { m.set_msr((m.msr() & ~msr::ee) | (value & msr::ee)); }
 
 constexpr auto read_spr = [](Cpu& m, Fields f) { m.read_spr(f.spr(), f.rt()); };
+constexpr auto write_spr = [](Cpu& m, Fields f) { m.write_spr(f.spr(), m.gpr(f.rs())); };
+
+/// Moves of the registers that interrupt handlers use most, which need not end translated code.
+Instructions handler_moves() {
+  constexpr unsigned traits = privileged | ppc::trait::callable;
+  constexpr u32 pir = 0x11E;
+  Instructions rows{row("mfspr", x_form(31, 339).with_spr(pir), {out(rt), number(spr)},
+                        Work::system, traits, read_spr)};
+  for (const u32 n : inert_sprs()) {
+    rows.push_back(row("mfspr", x_form(31, 339).with_spr(n), {out(rt), number(spr)}, Work::system,
+                       traits, read_spr));
+    rows.push_back(row("mtspr", x_form(31, 467).with_spr(n), {number(spr), in(rt)}, Work::system,
+                       traits, write_spr));
+  }
+  return rows;
+}
 
 Instructions control() {
   constexpr Work sync = Work::context_sync;
@@ -45,7 +61,7 @@ Instructions control() {
           [](Cpu& m, Fields) { m.return_from(Level::critical); }),
       row("rfmci", x_form(19, 38), {}, sync, privileged,
           [](Cpu& m, Fields) { m.return_from(Level::machine_check); }),
-      row("mfmsr", x_form(31, 83), {out(rt)}, work, privileged,
+      row("mfmsr", x_form(31, 83), {out(rt)}, work, privileged | ppc::trait::callable,
           [](Cpu& m, Fields f) { m.set_gpr(f.rt(), m.msr()); }),
       row("mtmsr", x_form(31, 146), {in(rt)}, Work::barrier, privileged,
           [](Cpu& m, Fields f) { m.set_msr(m.gpr(f.rs())); }),
@@ -56,8 +72,7 @@ Instructions control() {
       row("mfspr", x_form(31, 339), {out(rt), number(spr)}, work, 0, read_spr),
       row("mftb", x_form(31, 371).with_spr(268), {out(rt)}, work, 0, read_spr),
       row("mftbu", x_form(31, 371).with_spr(269), {out(rt)}, work, 0, read_spr),
-      row("mtspr", x_form(31, 467), {number(spr), in(rt)}, work, 0,
-          [](Cpu& m, Fields f) { m.write_spr(f.spr(), m.gpr(f.rs())); }),
+      row("mtspr", x_form(31, 467), {number(spr), in(rt)}, work, 0, write_spr),
       row("mfdcr", x_form(31, 323), {out(rt), number(spr)}, work, privileged,
           [](Cpu& m, Fields f) { m.move_dcr(f.spr(), f.rt(), false); }),
       row("mtdcr", x_form(31, 451), {number(spr), in(rt)}, work, privileged,
@@ -101,7 +116,9 @@ Instructions storage_control() {
 
 }  // namespace
 
-Instructions system_instructions() { return ppc::joined({control(), storage_control()}); }
+Instructions system_instructions() {
+  return ppc::joined({control(), handler_moves(), storage_control()});
+}
 
 void Cpu::read_tlb(u32 target, u32 index, u32 word) {
   if (word > 2) return fault(Interrupt::program, esr::pil);

@@ -23,8 +23,10 @@ static void measure_dcr(void) {
   report("ddr_mib", size, MIB);
 }
 
+static uint32_t doorbells_pending(void) { return MFDCR(BGL_DCR_TEST_DOORBELL); }
+
 static void await_doorbells(void) {
-  while (MFDCR(BGL_DCR_TEST_DOORBELL) != 0) continue;
+  while (doorbells_pending() != 0) continue;
 }
 
 static void measure_doorbell(void) {
