@@ -1,5 +1,6 @@
 // One PPC440. Its members are defined by concern: run.cpp, interrupts.cpp, debug.cpp, fetch.cpp,
-// data_access.cpp, data_cache.cpp, translated.cpp, sprs.cpp and system_instructions.cpp.
+// data_access.cpp, data_cache.cpp, translated.cpp, sprs.cpp, system_instructions.cpp and
+// report.cpp.
 #pragma once
 
 #include <optional>

@@ -58,17 +58,16 @@ void Workspace::clear_shared() {
 
 WorkspacePool::WorkspacePool(FilterShape shape)
     : shape_(shape),
-      most_own_(std::min(max_workspaces, spare_address_space() / workspace_size(shape))),
-      common_(shape) {}
+      most_own_(std::min(max_workspaces, spare_address_space() / workspace_size(shape))) {}
 
 bool WorkspacePool::deserves_own(u64 instructions) const {
   return own_.empty() || (instructions > busy_instructions && own_.size() < most_own_);
 }
 
 Workspace& WorkspacePool::take(Workspace::Tenant& tenant, u64 instructions) {
-  Workspace& workspace = deserves_own(instructions)
-                             ? *own_.emplace_back(std::make_unique<Workspace>(shape_))
-                             : common_;
+  auto& chosen = deserves_own(instructions) ? own_.emplace_back() : common_;
+  if (!chosen) chosen = std::make_unique<Workspace>(shape_);
+  Workspace& workspace = *chosen;
   if (workspace.tenant != nullptr) workspace.tenant->evict();
   workspace.tenant = &tenant;
   workspace.clear_data();

@@ -141,7 +141,9 @@ class WorkspacePool {
  public:
   explicit WorkspacePool(FilterShape shape);
 
-  [[nodiscard]] bool is_common(const Workspace& workspace) const { return &workspace == &common_; }
+  [[nodiscard]] bool is_common(const Workspace& workspace) const {
+    return &workspace == common_.get();
+  }
 
   /// Whether a core that has run so many instructions should move out of `current`.
   [[nodiscard]] bool has_better(const Workspace& current, u64 instructions) const {
@@ -155,7 +157,8 @@ class WorkspacePool {
 
   FilterShape shape_;
   u64 most_own_;
-  Workspace common_;
+  /// Made when it is first needed.
+  std::unique_ptr<Workspace> common_;
   std::vector<std::unique_ptr<Workspace>> own_;
 };
 
