@@ -154,7 +154,7 @@ class Integer {
  public:
   static constexpr Type type = sizeof(T) == 4 ? Type::word : Type::wide;
 
-  Integer(T constant = 0) : constant_(constant) {}  // NOLINT(*-explicit-*): reads as a plain T.
+  Integer(T constant = 0) : constant_(constant) {}
   Integer(Builder& builder, const Op& op) : builder_(&builder), id_(builder.add(op)) {}
 
   [[nodiscard]] bool is_constant() const { return builder_ == nullptr; }

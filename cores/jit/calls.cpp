@@ -12,7 +12,7 @@ LowPointer Translator::called(void* translator) noexcept {
     switch (site.kind) {
       case Site::Kind::function: {
         u64& value = self.host_.general[site.host_register];
-        value = reinterpret_cast<u64 (*)(u64)>(site.argument)(value);  // NOLINT(*-int-to-ptr)
+        value = reinterpret_cast<u64 (*)(u64)>(site.argument)(value);
         return 0;
       }
       case Site::Kind::interpret: return self.interpret();

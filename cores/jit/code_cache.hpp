@@ -60,7 +60,7 @@ class CodeCache {
 
   static CodePage* page(const Frame* frame, u64 pc, u32 mode) {
     if (frame == nullptr || frame->watcher == nullptr) return nullptr;
-    return static_cast<FrameCode*>(frame->watcher)->find(pc, mode);  // NOLINT(*-downcast)
+    return static_cast<FrameCode*>(frame->watcher)->find(pc, mode);
   }
   static Region* find(const Frame* frame, u64 pc, u32 mode);
 

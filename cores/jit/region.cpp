@@ -85,7 +85,6 @@ class Former {
     if (checked_.contains(pc) || granule(pc) != granule(pc - 1)) {
       code_.ops.add({.code = ir::Code::check_code, .imm = page});
     }
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it was lifted once already.
     const Lifted lifted = *lift(*found.frame, pc, !label && !interrupted_);
     code_.instructions.push_back({pc, lifted.word, lifted.length, first, code_.ops.size()});
     code_.blocks.back().end = static_cast<u32>(code_.instructions.size());

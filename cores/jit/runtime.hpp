@@ -25,7 +25,7 @@ inline LowPointer low(const void* pointer) {
 
 template <class T>
 T* at(LowPointer pointer) {
-  return reinterpret_cast<T*>(std::uintptr_t{pointer});  // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<T*>(std::uintptr_t{pointer});
 }
 
 /// The remembered cost of running from a Node through the next branch. Translated code adds the

@@ -60,7 +60,6 @@ class Interpreter {
   [[nodiscard]] Real fpr(u32 n) const { return r->fpr[n].first; }
   [[nodiscard]] Pair pair(u32 n) const { return r->fpr[n]; }
 
-  // NOLINTBEGIN(readability-make-member-function-const): they change the machine.
   void set_gpr(u32 n, u32 value) { r->gpr[n] = value; }
   void set_cr_field(u32 n, u32 value) { r->cr[n] = static_cast<u8>(value); }
   void set_lr(u32 value) { r->lr = value; }
@@ -73,7 +72,6 @@ class Interpreter {
     r->ov = static_cast<u8>(value);
     r->so |= r->ov;
   }
-  // NOLINTEND(readability-make-member-function-const)
 
   /// Compares register `a` with register `b`, or with a constant, into a CR field.
   void compare(u32 field, bool is_signed, u32 a, u32 b) {
@@ -105,7 +103,7 @@ class Interpreter {
   // Floating point. The operands that an operation does not use may be anything.
   static Real from_single(u32 bits) { return {widen_single(bits)}; }
   static u32 to_single(Real value) { return narrow_double(value.bits); }
-  Pair splat(u64 bits) { return {{bits}, {bits}}; }  // NOLINT(*-to-static): as in Lifter.
+  Pair splat(u64 bits) { return {{bits}, {bits}}; }
   void float_operation(u32 target, FloatOp op, Precision precision, Real a, Real b, Real c);
   void float_compare(u32 field, Real a, Real b, bool ordered);
   /// FP2 obeys the rounding mode and leaves the FPSCR alone.

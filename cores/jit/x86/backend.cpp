@@ -87,7 +87,7 @@ Backend::Backend(const StateLayout& layout, JumpEntry* jumps, Callback callback,
 }
 
 void Backend::emit_fixed_code(Callback callback, void* argument) {
-  using namespace host;  // NOLINT(google-build-using-namespace): register names.
+  using namespace host;
   Assembly assembly(code_.data());
   Assembler& as = assembly.as;
   const std::array<Gp, 6> callee_saved{rbx, rbp, r12, r13, r14, r15};

@@ -149,7 +149,7 @@ bool Emitter::is_plain_jump(const Edge& edge, const Block& from) const {
 }
 
 void Emitter::emit_branch(const Block& block, u32 index) {
-  const Edge& edge = block.taken.value();  // NOLINT(bugprone-unchecked-optional-access)
+  const Edge& edge = block.taken.value();
   if (block.condition == 0) {
     return emit_edge(edge, block, uncharged_, edge.block == index + 1);
   }

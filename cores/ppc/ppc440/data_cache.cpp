@@ -21,7 +21,7 @@ constexpr u32 line_of(Geometry g, const MappedFrame& frame, u32 address) {
 }  // namespace
 
 u8* Cpu::serve_any(Guest* guest, u64 address, MissedAccess access) noexcept {
-  Cpu& cpu = static_cast<Cpu&>(*guest);  // NOLINT(*-downcast)
+  Cpu& cpu = static_cast<Cpu&>(*guest);
   jit::Translator& translator = *cpu.translator_;
   return translator.serve([&]() -> u8* {
     translator.set_site(access.site);
@@ -45,7 +45,7 @@ u8* Cpu::serve_any(Guest* guest, u64 address, MissedAccess access) noexcept {
 /// The short way, for an aligned access that misses in a frame that has been used before.
 template <bool usual, Cpu::Use use>
 [[gnu::flatten]] u8* Cpu::serve_miss(Guest* guest, u64 wide_address, MissedAccess access) noexcept {
-  Cpu& cpu = static_cast<Cpu&>(*guest);  // NOLINT(*-downcast)
+  Cpu& cpu = static_cast<Cpu&>(*guest);
   const Geometry g = usual ? usual_geometry : cpu.dcache_.geometry;
   const u32 address = narrow(wide_address);
   const MappedFrame* frame = cpu.workspace_->frames.find(address, use == Use::store);
