@@ -22,10 +22,9 @@ constexpr unsigned privileged = ppc::trait::privileged;
 template <class Semantics>
 Instruction row(std::string_view name, ppc::Encoding encoding, std::vector<ppc::Operand> operands,
                 Work work, unsigned traits, Semantics /*semantics*/) {
-  return {
-      name, encoding, std::move(operands),
-      work, traits,   [](ppc::Interpreter& m, Fields f) {
-            Semantics{}(static_cast<Cpu&>(m), f); }};
+  // Only a Cpu has these rows.
+  const auto run = [](ppc::Interpreter& m, Fields f) { Semantics{}(static_cast<Cpu&>(m), f); };
+  return {name, encoding, std::move(operands), work, traits, run};
 }
 
 u32 address(ppc::Interpreter& m, Fields f) { return ppc::indexed_address(m, f); }
