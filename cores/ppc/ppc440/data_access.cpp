@@ -213,8 +213,8 @@ void Cpu::cache_block(u32 address, u8 operation) {
   if (operation == ppc::block::zero && entry->has(page::inhibited | page::write_through)) {
     return misaligned(address, true);
   }
-  aborted = debugging_ && debug_access(address & -ppc::block::size, nullptr, ppc::block::size,
-                                       operation != ppc::block::touch);
+  aborted =
+      debugging_ && debug_access(address & -ppc::block::size, nullptr, ppc::block::size, true);
   if (!aborted) operate_on_block(*entry, address, operation);
 }
 

@@ -25,7 +25,7 @@ struct Geometry {
 
   static constexpr Geometry of(const CacheSettings& settings) {
     return {static_cast<unsigned>(std::countr_zero(settings.line)),
-            static_cast<unsigned>(std::countr_zero(settings.size / settings.ways / settings.line)),
+            static_cast<unsigned>(std::countr_zero(settings.sets())),
             static_cast<u32>(settings.ways)};
   }
 

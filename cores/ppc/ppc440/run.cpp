@@ -19,12 +19,17 @@ Cpu::Cpu(Factory::Shared& shared, MemoryPort& port, u32 pir)
 }
 
 Cpu::~Cpu() {
-  if (workspace_ != nullptr) evict();
+  if (workspace_ == nullptr) return;
+  enter_census(false);
+  workspace_->tenant = nullptr;
 }
 
 void Cpu::start(Cycle time) {
   idle_until(time);
-  if (r == nullptr) stored_state_ = std::make_unique<HotState>(), r = &stored_state_->registers;
+  if (r == nullptr) {
+    stored_state_ = std::make_unique<HotState>();
+    r = &stored_state_->registers;
+  }
   r->pc = reset_vector;
   r->reserved = 0;
   set_fpscr(0);

@@ -10,7 +10,7 @@ struct CacheSettings {
   u64 line = 32;
 
   void keys(KeyVisitor& visitor);
-  [[nodiscard]] u64 sets() const { return size / (ways * line); }
+  [[nodiscard]] constexpr u64 sets() const { return size / (ways * line); }
 };
 
 struct DataCacheSettings : CacheSettings {
